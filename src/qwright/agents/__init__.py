@@ -1,0 +1,1 @@
+"""The roles, their players, and the transports that reach a language model."""

@@ -1,0 +1,39 @@
+"""The errors that Qwright reports to its user, each with its exit status."""
+
+from pathlib import Path
+from typing import Literal
+
+
+class QwrightError(Exception):
+    """The work failed; the message says why in one line."""
+
+    exit_status = 1
+    kind: str = "failed"
+    # The run folder that records the failure, where one had been made.
+    folder: Path | None = None
+
+
+class InputError(QwrightError):
+    """A file, an argument or a setting cannot be used."""
+
+    exit_status = 2
+    kind = "bad_input"
+
+
+class RequirementError(QwrightError):
+    """The requirement cannot be met as written; the message holds the question to answer."""
+
+    exit_status = 3
+
+    def __init__(
+        self, message: str, kind: Literal["ambiguous", "ungrounded", "infeasible"] = "ambiguous"
+    ) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+class WaitingForReply(QwrightError):  # noqa: N818 (a pause, not a fault)
+    """The manual transport has written a request, and the run goes on once its reply is saved."""
+
+    exit_status = 4
+    kind = "waiting"

@@ -1,0 +1,1 @@
+"""Typed artifacts and the run folder that stores them."""

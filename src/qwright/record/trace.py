@@ -1,0 +1,61 @@
+"""What a search did, block by block: the evidence that its answer came from circuits."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+START = -1
+
+
+class Witness(BaseModel):
+    """Enough of a block to simulate its circuit again and judge its samples."""
+
+    # The cost is Σ fields[i]·Z_i + Σ weight·Z_i·Z_j, with bit = (1 − Z) / 2.
+    fields: list[float]
+    couplings: list[tuple[int, int, float]]
+    gammas: list[float]
+    betas: list[float]
+    # Keys as Qiskit writes them: qubit 0 is the last character.
+    counts: dict[str, int]
+    # The circuit that the application really ran, kept for a few blocks.
+    qasm: str | None = None
+
+
+class BlockRecord(BaseModel):
+    """One sampled circuit."""
+
+    # The block whose outcome this one starts from: the search may go back to an earlier state.
+    parent: int
+    # Qubit q stands for bit bits[q].
+    bits: list[int]
+    shots: int
+    # The sample that replaced those bits, or None where the state was kept.
+    accepted: str | None
+    # The state after this block, in the user's sense and units.
+    objective: float
+    feasible: bool
+    # Of one shot drawing the block's best state; None where the current state was already best.
+    optimum_chance: float | None = None
+    uniform_chance: float | None = None
+    # Present for every block with an accepted sample, and for the first block.
+    witness: Witness | None = None
+
+
+class Trace(BaseModel):
+    """Following `parent` from block `final` back to START gives the moves that made the answer."""
+
+    num_bits: int
+    # For each bit, the model variable that it adds its weight to (None: auxiliary), above that
+    # variable's lower bound. None where bit i is variable i.
+    encoding: list[tuple[int | None, int]] | None = None
+    start_kind: Literal["relaxation", "cold"]
+    fixed_by_presolve: int
+    components: int
+    # The bits that are 1 at the start.
+    start: list[int]
+    start_objective: float
+    start_feasible: bool
+    blocks: list[BlockRecord]
+    final: int
+    # "bound": no gain beyond the tolerance was left. Only "deadline" depends on the clock.
+    stopped_by: Literal["presolve", "bound", "blocks", "deadline"]

@@ -1,0 +1,1 @@
+"""A record in; HTML, LaTeX and PDF out."""

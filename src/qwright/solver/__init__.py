@@ -1,0 +1,1 @@
+"""Solving past the qubit budget: decomposition, QAOA, the kernel and the backends."""

@@ -1,0 +1,1 @@
+"""Test suites: their files, the requirements on them, and their models."""

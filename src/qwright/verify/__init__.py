@@ -1,0 +1,1 @@
+"""Exact references, certificates and verdicts; no code is shared with what they check."""

@@ -1,0 +1,1 @@
+"""The jobs, each written top to bottom as its algorithm."""
