@@ -1,7 +1,10 @@
 """The errors that Qwright reports to its user, each with its exit status."""
 
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class QwrightError(Exception):
@@ -11,6 +14,14 @@ class QwrightError(Exception):
     kind: str = "failed"
     # The run folder that records the failure, where one had been made.
     folder: Path | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        """What `--json` prints in place of a result."""
+        return {
+            "verdict": None if isinstance(self, WaitingForReply) else "failed",
+            "error": {"kind": self.kind, "message": str(self)},
+            "folder": self.folder and str(self.folder),
+        }
 
 
 class InputError(QwrightError):
@@ -37,3 +48,12 @@ class WaitingForReply(QwrightError):  # noqa: N818 (a pause, not a fault)
 
     exit_status = 4
     kind = "waiting"
+
+
+def describe_invalid(error: "ValidationError", most: int = 5) -> str:
+    """The first few faults that pydantic found, on one line."""
+    faults = [
+        ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"]]))
+        for fault in error.errors()[:most]
+    ]
+    return "; ".join(faults)

@@ -1,0 +1,42 @@
+"""The `qwright` command."""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from qwright.cli.output import print_error
+from qwright.errors import InputError, QwrightError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"qwright {version('qwright')}")
+        raise typer.Exit
+
+
+@app.callback()
+def qwright(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """From an optimization problem in plain words to a verified Qiskit application."""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    try:
+        return int(app(arguments or ["--help"], prog_name="qwright", standalone_mode=False) or 0)
+    except typer.TyperException as misuse:
+        error: QwrightError = InputError(f"{misuse.format_message().rstrip('.')}. See --help.")
+    except QwrightError as failure:
+        error = failure
+    print_error(error, as_json="--json" in arguments)
+    return error.exit_status

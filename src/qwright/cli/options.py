@@ -1,0 +1,54 @@
+"""Options that several commands share. None means "not given", so that settings can fill it in."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+Out = Annotated[
+    Path | None,
+    Option(
+        "--out", metavar="DIR", help="A new folder for the run; by default under qwright-runs/."
+    ),
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON object, on failure too.")]
+Seed = Annotated[int | None, Option("--seed", help="The same seed gives the same answer.")]
+Model = Annotated[
+    str | None,
+    Option(
+        "--model",
+        metavar="NAME",
+        help="anthropic:NAME, openai:NAME, openai-chat:NAME, manual or replay:RUN.",
+    ),
+]
+Qubits = Annotated[int | None, Option("--qubits", help="The most qubits in one circuit (24).")]
+Solver = Annotated[
+    Literal["qaoa", "exact", "anneal", "ga"] | None,
+    Option("--solver", help="qaoa, the default, is the only quantum one."),
+]
+Start = Annotated[
+    Literal["relaxation", "cold"] | None,
+    Option("--start", help="cold leaves all the work to the quantum blocks."),
+]
+Decompose = Annotated[
+    Literal["iterative", "disjoint"] | None,
+    Option("--decompose", help="Blocks that see each other's results, or independent ones."),
+]
+Scheduler = Annotated[
+    str | None,
+    Option("--scheduler", metavar="ADDRESS", help="A Dask scheduler for independent work."),
+]
+Strict = Annotated[bool | None, Option("--strict", help="Exit 0 only if cross_checked.")]
+SandboxSeconds = Annotated[
+    float | None, Option("--sandbox-seconds", help="The application's time limit (60).")
+]
+SandboxMemory = Annotated[
+    int | None, Option("--sandbox-memory-mb", help="The application's memory limit (2048).")
+]
+AllowUnsandboxedCode = Annotated[
+    bool | None,
+    Option(
+        "--allow-unsandboxed-code",
+        help="Where no sandbox exists, let model-written code run with your files and network.",
+    ),
+]

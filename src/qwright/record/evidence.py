@@ -1,0 +1,28 @@
+"""What verification found."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+Verdict = Literal["cross_checked", "unverified", "mismatch", "off_spec", "failed"]
+
+
+class Check(BaseModel):
+    """One claim that was tested."""
+
+    name: str
+    passed: bool
+    detail: str
+
+
+class Reference(BaseModel):
+    """What an exact classical solver knows of the whole instance, in the user's sense and units."""
+
+    solver: str
+    status: Literal["optimal", "feasible", "infeasible", "unknown"]
+    # The best solution found, and the value that no solution can beat.
+    objective: float | None = None
+    bound: float | None = None
+    proven: bool = False
+    # By variable, in the model's order.
+    values: list[int] | None = None

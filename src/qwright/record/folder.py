@@ -1,0 +1,200 @@
+"""A run's folder, whose record is saved around every stage."""
+
+import json
+import logging
+import platform
+import secrets
+import time
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from qwright.errors import InputError, QwrightError, WaitingForReply, describe_invalid
+from qwright.record.files import fingerprint, write_atomically
+from qwright.record.schema import Failure, Record, Result, Stage, Status, Usage
+from qwright.settings import Settings, StoredSettings
+
+RECORD = "record.json"
+TRANSCRIPT = "transcript.jsonl"
+REPORT = "report.html"
+LIBRARIES = ("qwright", "qiskit", "qiskit-aer", "numpy", "scipy", "numba", "highspy")
+
+Artifact = TypeVar("Artifact", bound=BaseModel)
+AnyResult = TypeVar("AnyResult", bound=Result)
+
+log = logging.getLogger(__name__)
+
+
+def read_record(folder: Path) -> Record:
+    """The record of the run in `folder`."""
+    path = folder / RECORD
+    try:
+        stored = json.loads(path.read_bytes())
+        if isinstance(stored, dict) and stored.get("format", 1) != 1:
+            raise InputError(f"{path} has format {stored['format']}: upgrade Qwright to open it.")
+        return Record.model_validate(stored)
+    except OSError as error:
+        raise InputError(f"{folder} is not a run folder: {RECORD}: {error.strerror}") from error
+    except ValidationError as error:
+        raise InputError(f"{path} is not a run's record: {describe_invalid(error)}") from error
+    except ValueError as error:
+        raise InputError(f"{path} is not JSON: {error}") from error
+
+
+class RunFolder:
+    """Used as a context manager, so that the record says how the run ended, whatever happens."""
+
+    def __init__(self, path: Path, record: Record) -> None:
+        self.path = path
+        self.record = record
+        self.settings: Settings = StoredSettings(**record.settings)
+        self._entered = 0
+        self._clock_zero = time.monotonic() - record.seconds
+
+    @classmethod
+    def create(
+        cls,
+        out: Path | str | None,
+        *,
+        command: str,
+        arguments: dict[str, Any],
+        inputs: Sequence[Path],
+        settings: Settings,
+    ) -> Self:
+        """Start a run; `arguments` is the JSON that the workflow needs to start again."""
+        now = datetime.now(UTC)
+        default = f"{now:%Y%m%d-%H%M%S}-{command.replace(' ', '-')}-{secrets.token_hex(2)}"
+        path = Path("qwright-runs", default) if out is None else Path(out)
+        if _holds_work(path):
+            raise InputError(f"{path} already holds other work: choose a new or empty --out.")
+        record = Record(
+            command=command,
+            started=now,
+            seed=settings.seed,
+            arguments=arguments,
+            settings=settings.model_dump(mode="json"),
+            inputs=[fingerprint(file) for file in inputs],
+            versions={"python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
+        )
+        write_atomically(path / TRANSCRIPT, "")
+        return cls(path, record)
+
+    @classmethod
+    def reopen(cls, path: Path, **changed_settings: Any) -> Self:
+        """Take up an unfinished run, provided that its inputs are as they were."""
+        record = read_record(path)
+        for stored in record.inputs:
+            if fingerprint(Path(stored.path)).sha256 != stored.sha256:
+                raise InputError(f"{stored.path} has changed since {path} began: start a new run.")
+        record.settings |= changed_settings
+        return cls(path, record)
+
+    @property
+    def current(self) -> Stage:
+        """The stage under way."""
+        return self.record.stages[self._entered - 1]
+
+    @property
+    def occurrence(self) -> int:
+        """How many earlier stages bear the current one's name."""
+        earlier = self.record.stages[: self._entered - 1]
+        return sum(stage.name == self.current.name for stage in earlier)
+
+    def elapsed(self) -> float:
+        """Working seconds so far, over every resumption."""
+        return time.monotonic() - self._clock_zero
+
+    def stage(
+        self,
+        name: str,
+        artifact_type: type[Artifact],
+        compute: Callable[[], Artifact],
+        player: str = "script",
+    ) -> Artifact:
+        """Run one step and store its artifact; a resumed run gets the stored one back."""
+        stages, position = self.record.stages, self._entered
+        self._entered += 1
+        stored = stages[position] if position < len(stages) else None
+        if stored and stored.name == name and stored.status == "done":
+            return artifact_type.model_validate(stored.artifact)
+        # An unfinished stage starts afresh: its requests are counted again from the transcript.
+        stage = Stage(name=name, player=player, usage=Usage())
+        stages[position:] = [stage]
+        self.save()
+        log.info(name)
+        began = time.monotonic()
+        try:
+            artifact = compute()
+        except BaseException as error:
+            stage.status = _status_after(error)
+            raise
+        finally:
+            stage.seconds = time.monotonic() - began
+        stage.artifact, stage.status = artifact.model_dump(mode="json"), "done"
+        self.save()
+        return artifact
+
+    def write(self, name: str, content: str | bytes) -> Path:
+        """Put a file into the folder."""
+        write_atomically(self.path / name, content)
+        return self.path / name
+
+    def finish(self, result: AnyResult) -> AnyResult:
+        """Store the result, with this run's folder and usage filled in."""
+        result.folder, result.usage = str(self.path), self.record.usage
+        self.record.result = result.model_dump(mode="json")
+        self.record.summary = result.summary()
+        self.record.status, self.record.exit_status = "done", result.exit_status()
+        self.save()
+        return result
+
+    def save(self) -> None:
+        self.record.seconds = self.elapsed()
+        self.write(RECORD, self.record.model_dump_json())
+
+    def __enter__(self) -> Self:
+        self.record.status, self.record.error, self.record.exit_status = "running", None, None
+        self.save()
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        if error is None:
+            return
+        self.record.status = _status_after(error)
+        if isinstance(error, QwrightError):
+            error.folder = self.path
+            self.record.error = Failure(kind=error.kind, message=str(error))
+            self.record.exit_status = error.exit_status
+        else:
+            self.record.error = Failure(kind=self.record.status, message=repr(error))
+            self.record.exit_status = 1
+        self.save()
+
+
+def _status_after(error: BaseException) -> Status:
+    if isinstance(error, WaitingForReply):
+        return "waiting"
+    return "failed" if isinstance(error, Exception) else "interrupted"
+
+
+def _holds_work(path: Path) -> bool:
+    """A run that was refused before it made or paid for anything may be tried again in place."""
+    if not path.is_dir():
+        return path.exists()
+    names = {entry.name for entry in path.iterdir()}
+    if not names:
+        return False
+    if not names <= {RECORD, TRANSCRIPT, REPORT}:
+        return True
+    try:
+        record = read_record(path)
+    except InputError:
+        return True
+    return record.exit_status not in (2, 3) or record.usage.requests > 0

@@ -1,0 +1,127 @@
+"""Settings: flags first, then QWRIGHT_* variables, then qwright.toml in the working folder."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
+from pydantic_settings import (
+    BaseSettings,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+    TomlConfigSettingsSource,
+)
+
+from qwright.errors import InputError, describe_invalid
+
+# A statevector of 30 qubits takes 16 GB.
+Qubits = Annotated[int, Field(ge=2, le=30)]
+
+
+class Settings(BaseSettings):
+    """Every setting; docs/settings.md says what each does."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="QWRIGHT_",
+        env_ignore_empty=True,
+        env_nested_delimiter="__",
+        toml_file="qwright.toml",
+        allow_inf_nan=False,
+        frozen=True,
+    )
+
+    format: Literal[1] = 1
+    seed: NonNegativeInt = 0
+
+    solver: Literal["qaoa", "exact", "anneal", "ga"] = "qaoa"
+    qubits: Qubits = 24
+    block_qubits: Qubits = 12
+    start: Literal["relaxation", "cold"] = "relaxation"
+    decompose: Literal["iterative", "disjoint"] | None = None
+    shots: PositiveInt | None = None
+    layers: PositiveInt | None = None
+    max_blocks: PositiveInt | None = None
+    time_unit: Literal["ms", "s", "min", "h"] | None = None
+    scheduler: str | None = None
+
+    tolerance: NonNegativeFloat = 1e-3
+    strict: bool = False
+    reference_seconds: PositiveFloat = 30
+
+    sandbox_seconds: PositiveFloat = 60
+    sandbox_memory_mb: PositiveInt = 2048
+    allow_unsandboxed_code: bool = False
+
+    model: str | None = None
+    models: dict[str, str] = {}
+    temperature: NonNegativeFloat | None = None
+    max_requests: PositiveInt = 60
+    max_tokens: PositiveInt = 200_000
+    run_seconds: PositiveFloat = 1500
+    request_seconds: PositiveFloat = 300
+    reply_tokens: PositiveInt = 8192
+    attempts: PositiveInt = 3
+    review_rounds: PositiveInt = 2
+    knowledge_files: list[Path] = []
+    skill_files: list[Path] = []
+    single_agent: bool = False
+    no_skill: bool = False
+    no_knowledge: bool = False
+    no_review: bool = False
+
+    formulation_attempts: PositiveInt = 3
+    coding_attempts: PositiveInt = 3
+    pass_threshold: Annotated[float, Field(gt=0, le=1)] = 1.0
+    no_feedback: bool = False
+    no_judge: bool = False
+    direct: bool = False
+
+    protocol: str = "full"
+    audit: Literal["during", "after"] = "during"
+    submissions: PositiveInt = 5
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls)
+
+
+class StoredSettings(Settings):
+    """A run's own settings, which today's environment and qwright.toml leave alone."""
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return (init_settings,)
+
+
+def load_settings(**flags: Any) -> Settings:
+    """Merge the three sources; a flag of None was not given."""
+    try:
+        return Settings(**{name: value for name, value in flags.items() if value is not None})
+    except ValidationError as error:
+        raise InputError(f"Bad setting: {describe_invalid(error)}") from error
+    except SettingsError as error:
+        raise InputError(f"Bad QWRIGHT_* variable: {error}") from error
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"qwright.toml: {error}") from error
