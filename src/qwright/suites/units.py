@@ -1,0 +1,51 @@
+"""Which columns hold time, in which unit, and how amounts are written for people."""
+
+import re
+
+from qwright.suites.suite import Suite, TimeUnit
+
+TIME_WORDS = frozenset({"time", "times", "duration", "runtime", "elapsed", "walltime", "exectime"})
+# "times failed" and "time created" are not durations.
+_NOT_A_DURATION = frozenset(
+    {"failed", "run", "executed", "passed", "created", "start", "end", "stamp", "since"}
+)
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a header, however it joins them: avgRunTime_ms gives avg, run, time, ms."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def unit_of(name: str, suite: Suite, time_unit: TimeUnit | None = None) -> TimeUnit | None:
+    """A quantity's unit of time: the data's own, else the user's, else seconds; None if not time."""
+    if name not in suite.numeric_columns:
+        return None
+    if stated := suite.time_unit(name):
+        return stated
+    if _named_like_time(name):
+        return time_unit or "s"
+    has_time = any(_named_like_time(other) or suite.time_unit(other) for other in suite.headers)
+    # A cost can be anything, so it is time only on the user's word.
+    return time_unit if "cost" in name_words(name) and not has_time else None
+
+
+def number_text(value: float) -> str:
+    """A number to six significant digits, or in full where it is large."""
+    return f"{value:,.0f}" if abs(value) >= 1e5 else f"{value:,.6g}"
+
+
+def amount_text(value: float, unit: str | None) -> str:
+    """A number with its unit, if it has one."""
+    return f"{number_text(value)} {unit}" if unit else number_text(value)
+
+
+def share_text(share: float) -> str:
+    """A share as a percentage."""
+    return f"{share * 100:.6g}%"
+
+
+def _named_like_time(name: str) -> bool:
+    words = name_words(name)
+    if words[-2:] == ["run", "time"] or words[:2] == ["run", "time"]:
+        return True
+    return not TIME_WORDS.isdisjoint(words) and _NOT_A_DURATION.isdisjoint(words)
