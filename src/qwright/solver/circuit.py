@@ -1,0 +1,31 @@
+"""The stock QAOA circuit, and its two kinds of layer."""
+
+from collections.abc import Sequence
+
+from qiskit import QuantumCircuit
+
+from qwright.solver.ising import Ising
+
+
+def add_cost_layer(circuit: QuantumCircuit, cost: Ising, gamma: float) -> None:
+    """Append exp(−iγC), up to a global phase."""
+    for qubit, field in enumerate(cost.fields):
+        circuit.rz(2 * gamma * field, qubit)
+    for i, j, weight in cost.couplings:
+        circuit.rzz(2 * gamma * weight, i, j)
+
+
+def add_mixer_layer(circuit: QuantumCircuit, beta: float) -> None:
+    """Append exp(−iβΣX)."""
+    circuit.rx(2 * beta, circuit.qubits)
+
+
+def qaoa_circuit(cost: Ising, gammas: Sequence[float], betas: Sequence[float]) -> QuantumCircuit:
+    """The uniform state, a cost and a mixer layer for each pair of angles, and measurements."""
+    circuit = QuantumCircuit(cost.num_qubits)
+    circuit.h(circuit.qubits)
+    for gamma, beta in zip(gammas, betas, strict=True):
+        add_cost_layer(circuit, cost, gamma)
+        add_mixer_layer(circuit, beta)
+    circuit.measure_all()
+    return circuit
