@@ -1,0 +1,133 @@
+"""A model as JSON. Reading checks everything, since sandboxed code writes these documents."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from qwright.model.expression import Comparison, Expr
+from qwright.model.functions import covered, maximum, total
+from qwright.model.parts import Cover, ModelError, Terms, accumulate, finite
+
+if TYPE_CHECKING:
+    from qwright.model.model import Model
+
+FORMAT = 1
+
+
+def dump(model: Model) -> str:
+    """Write a model; a term is its coefficient followed by its variables' numbers."""
+    constraints = [
+        {
+            "name": constraint.name,
+            "expression": _dump_expression(constraint.expr),
+            "lower": constraint.lower if constraint.lower > -math.inf else None,
+            "upper": constraint.upper if constraint.upper < math.inf else None,
+            "weight": constraint.weight,
+        }
+        for constraint in model.constraints
+    ]
+    document = {
+        "format": FORMAT,
+        "name": model.name,
+        "variables": [variable._asdict() for variable in model.variables],
+        "sense": model.sense,
+        "objective": _dump_expression(model.objective),
+        "constraints": constraints,
+    }
+    return json.dumps(document, separators=(",", ":"))
+
+
+def load(model: Model, source: str | bytes | Mapping[str, Any]) -> Model:
+    """Fill the empty `model` from a document."""
+    try:
+        _fill(model, source if isinstance(source, Mapping) else json.loads(source))
+    except KeyError as error:
+        raise ModelError(f"Not a Qwright model: {error} is missing.") from error
+    except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
+        raise ModelError(f"Not a Qwright model: {error}.") from error
+    return model
+
+
+def _fill(model: Model, document: Mapping[str, Any]) -> None:
+    if document["format"] != FORMAT:
+        raise ModelError(f"The model has format {document['format']!r}; only {FORMAT} can be read.")
+    model.name = str(document.get("name", ""))
+    for variable in document["variables"]:
+        model.integer(variable["name"], variable["lower"], variable["upper"])
+    if document["sense"] not in ("minimize", "maximize"):
+        raise ValueError(f"the sense is {document['sense']!r}, not 'minimize' or 'maximize'")
+    getattr(model, document["sense"])(_load_expression(model, document["objective"]))
+    for entry in document["constraints"]:
+        lower = -math.inf if entry.get("lower") is None else finite(entry["lower"])
+        upper = math.inf if entry.get("upper") is None else finite(entry["upper"])
+        comparison = Comparison(_load_expression(model, entry["expression"]), lower, upper)
+        model.require(comparison, entry["name"], entry.get("weight"))
+
+
+def _dump_terms(terms: Terms) -> list[list[float]]:
+    return [[coefficient, *monomial] for monomial, coefficient in terms.items()]
+
+
+def _dump_cover(cover: Cover) -> dict[str, Any]:
+    items, starts = cover.incidence.indices.tolist(), cover.incidence.indptr.tolist()
+    return {
+        "variables": cover.variables.tolist(),
+        "items": [items[starts[row] : starts[row + 1]] for row in range(len(cover.variables))],
+        "weights": cover.weights.tolist(),
+    }
+
+
+def _dump_expression(expr: Expr) -> dict[str, Any]:
+    parts = {
+        "terms": _dump_terms(expr.terms),
+        "squares": [{"weight": w, "terms": _dump_terms(terms)} for w, terms in expr.squares],
+        "covers": [_dump_cover(cover) for cover in expr.covers],
+        "maxima": [{"weight": w, "of": list(map(_dump_expression, of))} for w, of in expr.extremes],
+    }
+    return {key: value for key, value in parts.items() if value}
+
+
+def _checked(number: object, count: int) -> int:
+    if not isinstance(number, int) or not 0 <= number < count:
+        raise ValueError(f"{number!r} is not a number from 0 to {count - 1}")
+    return number
+
+
+def _load_terms(model: Model, rows: list[list[Any]]) -> Expr:
+    terms: Terms = {}
+    for coefficient, *numbers in rows:
+        factors: list[int] = []
+        for number in sorted(_checked(number, len(model.variables)) for number in numbers):
+            if number not in factors or not model.variables[number].is_binary:
+                factors.append(number)
+        accumulate(terms, {tuple(factors): finite(coefficient)})
+    return Expr(model.variables, terms)
+
+
+def _load_cover(model: Model, entry: Mapping[str, Any]) -> Expr:
+    from scipy import sparse
+
+    weights, rows = entry["weights"], entry["items"]
+    columns = [_checked(item, len(weights)) for items in rows for item in items]
+    owners = [row for row, items in enumerate(rows) for _ in items]
+    incidence = sparse.csr_array(
+        ([True] * len(columns), (owners, columns)), shape=(len(rows), len(weights))
+    )
+    variables = [model.variable(_checked(i, len(model.variables))) for i in entry["variables"]]
+    return covered(incidence, variables, weights)
+
+
+def _load_expression(model: Model, entry: Mapping[str, Any]) -> Expr:
+    if unknown := set(entry) - {"terms", "squares", "covers", "maxima"}:
+        raise ValueError(f"an expression has the unknown part {min(unknown)!r}")
+    addends = [_load_terms(model, entry.get("terms", []))]
+    for square in entry.get("squares", []):
+        addends.append(_load_terms(model, square["terms"]) ** 2 * square["weight"])
+    addends += [_load_cover(model, cover) for cover in entry.get("covers", [])]
+    for largest in entry.get("maxima", []):
+        parts = [_load_expression(model, part) for part in largest["of"]]
+        addends.append(maximum(parts) * largest["weight"])
+    return total(addends)
