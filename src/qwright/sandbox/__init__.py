@@ -1,0 +1,1 @@
+"""Isolated execution of generated code: see docs/sandbox.md for its promises and limits."""

@@ -1,0 +1,189 @@
+"""Runs a Python script in the sandbox, and says how it ended."""
+
+import json
+import math
+import os
+import re
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from qwright.errors import InputError
+from qwright.sandbox import isolation
+from qwright.sandbox.cache import cache_folder, numba_cache
+from qwright.sandbox.isolation import PACKAGE, PYTHON, Isolation
+from qwright.sandbox.launcher import TRACEBACK_HEADING
+from qwright.sandbox.syscalls import syscall_filter
+from qwright.sandbox.watch import MEGABYTE, Limits, Overrun, Watch
+
+__all__ = ["DEFAULT_LIMITS", "Execution", "Limits", "run_script", "without_host_details"]
+
+DEFAULT_LIMITS = Limits()
+Ending = Literal["finished", "error", "killed"] | Overrun
+
+_STDERR_KEPT = 20_000
+# How Python, Rust, C++, OpenBLAS and the loader each say that an allocation failed.
+_OUT_OF_MEMORY = re.compile(
+    r"MemoryError|memory allocation (of|still)|bad_alloc|Cannot allocate memory|failed to map"
+)
+
+
+class Execution(BaseModel):
+    """How a script ended. `failure` holds no timing or host path, so it can go into a prompt."""
+
+    stdout: str
+    stderr: str
+    ending: Ending
+    exit_code: int
+    isolation: Isolation
+    seconds: float
+    peak_memory_mb: float
+    failure: str | None
+
+
+def run_script(
+    script: Path,
+    args: Sequence[str] = (),
+    *,
+    inputs: Iterable[Path] = (),
+    limits: Limits = DEFAULT_LIMITS,
+    trusted: bool = False,
+    allow_unisolated: bool = False,
+    on_progress: Callable[[str], None] | None = None,
+) -> Execution:
+    """Run a script in an empty scratch folder, with `inputs` readable at their absolute paths.
+
+    Trusted code is confined like any other, but may fill the sandbox's cache, and still runs
+    where there is no isolation. `on_progress` is given each line of standard error.
+    """
+    isolation.require_isolation(trusted or allow_unisolated)
+    method = isolation.best_isolation()
+    given = _existing([script, *inputs])
+    started = time.monotonic()
+    with tempfile.TemporaryDirectory(prefix="qwright-", ignore_cleanup_errors=True) as folder:
+        scratch = Path(folder).resolve()
+        with _start(script.resolve(), args, given, scratch, limits, method, trusted) as child:
+            watch = Watch(child, limits, scratch)
+            overrun = watch.until_end(on_progress)
+    stderr = "\n".join(watch.stderr)[-_STDERR_KEPT:]
+    ending = overrun or _ending(child.returncode, _last_words(stderr))
+    failure = _failure(ending, child.returncode, _last_words(stderr), limits)
+    return Execution(
+        stdout=watch.stdout.decode(errors="replace") if ending != "output" else "",
+        stderr=stderr,
+        ending=ending,
+        exit_code=child.returncode,
+        isolation=method,
+        seconds=time.monotonic() - started,
+        peak_memory_mb=watch.peak_memory / MEGABYTE,
+        failure=failure and without_host_details(failure, given),
+    )
+
+
+def without_host_details(text: str, inputs: Iterable[Path]) -> str:
+    """The text with this machine's folders and memory addresses taken out."""
+    folders = {PACKAGE.parent, *isolation.site_folders(), *(p.resolve().parent for p in inputs)}
+    folders.add(Path(os.__file__).resolve().parent)
+    text = re.sub(r"[^\s'\"]*[/\\]qwright-\w{8}\b[/\\]?", "", text)
+    for folder in sorted(folders, key=lambda path: -len(path.parts)):
+        if folder != folder.parent:
+            text = text.replace(f"{folder}{os.sep}", "")
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", text)
+
+
+def _existing(paths: list[Path]) -> list[Path]:
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path} does not exist.")
+    return [path.resolve() for path in paths]
+
+
+def _start(
+    script: Path,
+    args: Sequence[str],
+    given: list[Path],
+    scratch: Path,
+    limits: Limits,
+    method: Isolation,
+    trusted: bool,
+) -> subprocess.Popen[bytes]:
+    cache = cache_folder(scratch)
+    readable = [*isolation.runtime_paths(), cache, *given]
+    writable = [scratch, cache] if trusted else [scratch]
+    plan = {
+        "script": str(script),
+        "arguments": [str(argument) for argument in args],
+        "isolation": method,
+        "readable": [str(path) for path in readable],
+        "writable": [str(path) for path in writable],
+        "filter": syscall_filter().hex() if method != "none" else "",
+        "limits": _resource_limits(limits),
+        "site": [str(path) for path in isolation.site_folders()],
+        "package": str(PACKAGE),
+        "bytecode": str(cache / "bytecode"),
+    }
+    command = [str(PYTHON), "-S", "-P", *([] if trusted else ["-B"])]
+    command.append(str(PACKAGE / "sandbox" / "launcher.py"))
+    if method == "bubblewrap":
+        prefix = isolation.bubblewrap_command(readable, writable)
+        command = [*prefix, "--chdir", str(scratch), *command]
+    child = subprocess.Popen(
+        command,
+        cwd=scratch,
+        env=isolation.environment(scratch, numba_cache(cache, scratch, trusted)),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        # A session of its own has no controlling terminal to type into.
+        start_new_session=True,
+    )
+    assert child.stdin is not None
+    # A child that could not start has closed the pipe; its standard error says why.
+    with suppress(BrokenPipeError), child.stdin:
+        child.stdin.write(json.dumps(plan).encode())
+    return child
+
+
+def _resource_limits(limits: Limits) -> dict[str, int]:
+    return {
+        "RLIMIT_DATA": limits.memory_mb * MEGABYTE,
+        "RLIMIT_FSIZE": limits.output_mb * MEGABYTE,
+        "RLIMIT_NOFILE": 128,
+        "RLIMIT_CORE": 0,
+        # The clock ends a run first; this is for a parent that has been suspended.
+        "RLIMIT_CPU": math.ceil(min(limits.seconds, 1e7) + 1) * (os.cpu_count() or 1),
+    }
+
+
+def _last_words(stderr: str) -> str:
+    """The traceback, or else the last line: earlier lines are progress."""
+    _, heading, rest = stderr.rpartition(TRACEBACK_HEADING)
+    return (heading + rest if heading else stderr.rstrip().rpartition("\n")[2])[:2000]
+
+
+def _ending(exit_code: int, last_words: str) -> Ending:
+    if exit_code == 0:
+        return "finished"
+    if _OUT_OF_MEMORY.search(last_words):
+        return "memory"
+    if "File too large" in last_words:
+        return "output"
+    # Bubblewrap reports a signal as 128 plus its number.
+    return "killed" if exit_code < 0 or 128 < exit_code <= 192 else "error"
+
+
+def _failure(ending: Ending, exit_code: int, last_words: str, limits: Limits) -> str | None:
+    return {
+        "finished": None,
+        "timeout": "The code did not finish within its time limit.",
+        "memory": f"The code needed more than its {limits.memory_mb} MB of memory.",
+        "output": f"The code wrote more than its {limits.output_mb} MB of output or files.",
+        "killed": "The code crashed the interpreter.",
+        "error": f"The code ended with exit status {exit_code}. {last_words}".rstrip(),
+    }[ending]

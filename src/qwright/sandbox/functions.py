@@ -1,0 +1,91 @@
+"""Calls a function of model-written code in the sandbox, with JSON in and JSON out."""
+
+import json
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from qwright.sandbox.checks import static_check
+from qwright.sandbox.execution import DEFAULT_LIMITS, Limits, run_script, without_host_details
+from qwright.sandbox.watch import printable
+
+_FAILURE_LENGTH = 3000
+
+
+class Call(BaseModel):
+    """What one call returned, or why it did not: text that is fit for a prompt."""
+
+    value: Any = None
+    failure: str | None = None
+
+
+def call_function(
+    source: str,
+    name: str,
+    *arguments: Any,
+    inputs: Sequence[Path] = (),
+    limits: Limits = DEFAULT_LIMITS,
+    allow_unisolated: bool = False,
+) -> Call:
+    """Call `name(*arguments)`. A result that has a `to_json` method is converted by it."""
+    return call_each(
+        source, name, [arguments], inputs=inputs, limits=limits, allow_unisolated=allow_unisolated
+    )[0]
+
+
+def call_each(
+    source: str,
+    name: str,
+    calls: Sequence[Sequence[Any]],
+    *,
+    inputs: Sequence[Path] = (),
+    limits: Limits = DEFAULT_LIMITS,
+    allow_unisolated: bool = False,
+) -> list[Call]:
+    """Call `name` once for each list of arguments, in one process and within one set of limits."""
+    job = {"source": source, "function": name, "calls": list(calls)}
+    return _run(job, inputs, limits, allow_unisolated)
+
+
+def inspect_module(
+    source: str, inspector: str, *arguments: Any, limits: Limits, allow_unisolated: bool
+) -> Call:
+    """Run the source as a module, and hand it to a function of ours, named `package:function`."""
+    job = {"source": source, "inspector": inspector, "calls": [arguments]}
+    return _run(job, (), limits, allow_unisolated)[0]
+
+
+def _run(
+    job: dict[str, Any], inputs: Sequence[Path], limits: Limits, allow_unisolated: bool
+) -> list[Call]:
+    wanted = len(job["calls"])
+    if findings := static_check(job["source"], may_read=bool(inputs)):
+        return [Call(failure="\n".join(map(str, findings)))] * wanted
+    with tempfile.TemporaryDirectory(prefix="qwright-") as folder:
+        path = Path(folder, "job.json").resolve()
+        path.write_text(json.dumps(job))
+        execution = run_script(
+            Path(__file__).with_name("caller.py"),
+            [str(path)],
+            inputs=[path, *inputs],
+            limits=limits,
+            allow_unisolated=allow_unisolated,
+        )
+    # The text after the last line break is an answer that was cut short.
+    answers = [_answer(line, inputs) for line in execution.stdout.split("\n")[:-1][:wanted]]
+    stopped = Call(failure=execution.failure or "The code ended without returning a result.")
+    skipped = Call(failure="Not run, because an earlier call ended the process.")
+    return [*answers, stopped, *[skipped] * wanted][:wanted]
+
+
+def _answer(line: str, inputs: Sequence[Path]) -> Call:
+    try:
+        call = Call.model_validate(json.loads(line))
+    except (ValueError, RecursionError):
+        return Call(failure="The code's result could not be read as JSON.")
+    if call.failure is None:
+        return call
+    return Call(failure=printable(without_host_details(call.failure[:_FAILURE_LENGTH], inputs)))
