@@ -1,0 +1,180 @@
+"""A model restated with linear rows alone, written apart from the compiler that it checks."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from qwright.model import Constraint, Cover, Expr, Extreme, Model, Square
+from qwright.model.parts import Terms, multiply
+from qwright.verify.program import ONE, WORKING_SIZE, Linear, Program, add_to
+
+MOST_PRODUCTS = 300_000
+
+
+class TooManyProductsError(Exception):
+    """The linear form would be too large to be of any use."""
+
+
+@dataclass(frozen=True)
+class Parabola:
+    """Two columns that stand for `height >= point²`, which tangents enforce where it matters."""
+
+    point: int
+    height: int
+
+
+class Linearization:
+    """`pressure` is +1 where the program gains from a lower value, -1 from a higher, 0 if unknown.
+
+    A stand-in column needs holding only on the side towards which it is pressed.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.program = Program()
+        self.parabolas: list[Parabola] = []
+        self.variables = self.program.columns(
+            [v.lower for v in model.variables], [v.upper for v in model.variables], whole=True
+        )
+        self._products: dict[tuple[int, int], int] = {}
+        self._digits: dict[int, range] = {}
+        self.objective = add_to({}, self._expression(model.objective, model.sign), model.sign)
+        for constraint in model.constraints:
+            self._constraint(constraint)
+
+    def add_tangent(self, parabola: Parabola, at: float) -> None:
+        self.program.row({parabola.height: 1.0, parabola.point: -2 * at}, lower=-at * at)
+
+    def _constraint(self, constraint: Constraint) -> None:
+        lower, upper = constraint.lower, constraint.upper
+        linear = self._expression(constraint.expr, (upper < math.inf) - (lower > -math.inf))
+        if constraint.weight is None:
+            self.program.row(linear, lower, upper)
+            return
+        missed = self.program.column(0, math.inf)
+        self.objective[missed] = constraint.weight
+        self.program.row(linear | {missed: 1.0}, lower=lower)
+        self.program.row(linear | {missed: -1.0}, upper=upper)
+
+    def _expression(self, expr: Expr, pressure: int) -> Linear:
+        linear = self._polynomial(expr.terms)
+        for square in expr.squares:
+            add_to(linear, self._square(square, pressure))
+        for cover in expr.covers:
+            add_to(linear, self._cover(cover, pressure))
+        for extreme in expr.extremes:
+            add_to(linear, self._extreme(extreme, pressure))
+        return linear
+
+    def _polynomial(self, terms: Terms) -> Linear:
+        linear: Linear = {}
+        for monomial, coefficient in terms.items():
+            column = ONE
+            for variable in monomial:
+                column = self._product(self.variables[variable], column)
+            linear[column] = linear.get(column, 0.0) + coefficient
+        return linear
+
+    def _product(self, whole: int, other: int) -> int:
+        """The column that equals a whole-number column times any other."""
+        if other == ONE:
+            return whole
+        if (whole, other) in self._products:
+            return self._products[whole, other]
+        if len(self._products) > MOST_PRODUCTS:
+            raise TooManyProductsError
+        program = self.program
+        least, most = program.lower[whole], program.upper[whole]
+        low, high = program.lower[other], program.upper[other]
+        corners = [least * low, least * high, most * low, most * high]
+        product = self._products[whole, other] = program.column(min(corners), max(corners))
+        if (least, most) == (0, 1):
+            program.row({product: 1, whole: -high}, upper=0)
+            program.row({product: 1, whole: -low}, lower=0)
+            program.row({product: 1, other: -1, whole: -low}, upper=-low)
+            program.row({product: 1, other: -1, whole: -high}, lower=-high)
+        else:
+            digits = enumerate(self._binary_digits(whole))
+            parts = {self._product(digit, other): 2.0**place for place, digit in digits}
+            program.row(parts | {other: least, product: -1}, 0, 0)
+        return product
+
+    def _binary_digits(self, column: int) -> range:
+        if column not in self._digits:
+            least = self.program.lower[column]
+            count = int(self.program.upper[column] - least).bit_length()
+            digits = self._digits[column] = self.program.columns([0] * count, [1] * count, True)
+            places = {digit: 2.0**place for place, digit in enumerate(digits)}
+            self.program.row(places | {column: -1}, -least, -least)
+        return self._digits[column]
+
+    def _square(self, square: Square, pressure: int) -> Linear:
+        weight, terms = square
+        if weight * pressure <= 0:
+            if len(terms) ** 2 > 2 * MOST_PRODUCTS:
+                raise TooManyProductsError
+            expanded = multiply(terms, terms, self.model.variables)
+            return add_to({}, self._polynomial(expanded), weight)
+        inner = self._polynomial(terms)
+        low, high = self.program.span(inner)
+        reach = max(-low, high)
+        scale = max(1.0, WORKING_SIZE / reach) if reach else 1.0
+        parabola = Parabola(
+            point=self.program.column(low * scale, high * scale),
+            height=self.program.column(0, (reach * scale) ** 2),
+        )
+        self.program.row(add_to({parabola.point: -1.0}, inner, scale), 0, 0)
+        self.parabolas.append(parabola)
+        for at in np.linspace(low, high, 9):
+            self.add_tangent(parabola, at * scale)
+        return {parabola.height: weight / scale**2}
+
+    def _cover(self, cover: Cover, pressure: int) -> Linear:
+        coverers, weights = _distinct_items(cover)
+        count = len(weights)
+        reached = self.program.columns([0] * count, [1] * count)
+        columns = np.asarray(cover.variables)[coverers.indices] + self.variables.start
+        shape = (count, reached.stop)
+        by_item = sparse.csr_array((np.ones(coverers.nnz), columns, coverers.indptr), shape)
+        own = sparse.eye_array(*shape, k=reached.start, format="csr")
+        # Where an item is wanted, it needs a coverer; where it is shunned, any coverer brings it.
+        self.program.rows((by_item - own)[weights * pressure <= 0], 0, math.inf)
+        for item in np.flatnonzero(weights * pressure >= 0).tolist():
+            for column in columns[coverers.indptr[item] : coverers.indptr[item + 1]].tolist():
+                self.program.row({reached[item]: 1, column: -1}, lower=0)
+        return dict(zip(reached, weights.tolist(), strict=True))
+
+    def _extreme(self, extreme: Extreme, pressure: int) -> Linear:
+        pressure *= 1 if extreme.weight > 0 else -1
+        parts = [self._expression(part, pressure) for part in extreme.parts]
+        lows, highs = zip(*map(self.program.span, parts), strict=True)
+        largest = self.program.column(max(lows), max(highs))
+        if pressure >= 0:
+            for part in parts:
+                self.program.row(part | {largest: -1}, upper=0)
+        if pressure <= 0:
+            self._cap_at_one_part(largest, parts, lows)
+        return {largest: extreme.weight}
+
+    def _cap_at_one_part(self, largest: int, parts: list[Linear], lows: Sequence[float]) -> None:
+        picks = self.program.columns([0] * len(parts), [1] * len(parts), whole=True)
+        self.program.row(dict.fromkeys(picks, 1.0), 1, 1)
+        for part, pick, low in zip(parts, picks, lows, strict=True):
+            slack = self.program.upper[largest] - low
+            self.program.row(part | {largest: -1, pick: -slack}, lower=-slack)
+
+
+def _distinct_items(cover: Cover) -> tuple[sparse.csr_array, np.ndarray]:
+    """Items by their coverers, those with the same coverers as one item of their summed weight."""
+    by_item = sparse.csr_array(cover.incidence.T)
+    by_item.sort_indices()
+    first: dict[bytes, int] = {}
+    weights = np.zeros(by_item.shape[0])
+    for item, coverers in enumerate(np.split(by_item.indices, by_item.indptr[1:-1])):
+        if len(coverers):
+            weights[first.setdefault(coverers.tobytes(), item)] += cover.weights[item]
+    kept = np.flatnonzero(weights)
+    return by_item[kept], weights[kept]

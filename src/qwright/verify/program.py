@@ -1,0 +1,82 @@
+"""A mixed-integer linear program, gathered column by column and handed to HiGHS."""
+
+import math
+
+import highspy
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+# Coefficients by column. Column ONE is fixed at 1 and carries the constant.
+Linear = dict[int, float]
+ONE = 0
+# HiGHS's tolerances are absolute, so smaller rows and objectives are scaled up to this size.
+WORKING_SIZE = 1e3
+
+
+def add_to(target: Linear, source: Linear, factor: float = 1.0) -> Linear:
+    """Add `factor` times `source` to `target`, and return it."""
+    for column, coefficient in source.items():
+        target[column] = target.get(column, 0.0) + factor * coefficient
+    return target
+
+
+class Program:
+    """Bounded columns and ranged rows, to be minimized."""
+
+    def __init__(self) -> None:
+        self.highs = highspy.Highs()
+        self.lower: list[float] = []
+        self.upper: list[float] = []
+        self._whole: list[int] = []
+        self.configure(output_flag=False, threads=1, small_matrix_value=1e-12)
+        self.column(1, 1)
+
+    def configure(self, **options: float) -> None:
+        for name, value in options.items():
+            self.highs.setOptionValue(name, value)
+
+    def column(self, lower: float, upper: float, whole: bool = False) -> int:
+        return self.columns([lower], [upper], whole)[0]
+
+    def columns(self, lower: list[float], upper: list[float], whole: bool = False) -> range:
+        added = range(len(self.lower), len(self.lower) + len(lower))
+        self.highs.addVars(len(lower), np.array(lower, float), np.array(upper, float))
+        self.lower += lower
+        self.upper += upper
+        self._whole += added if whole else ()
+        return added
+
+    def row(self, linear: Linear, lower: float = -math.inf, upper: float = math.inf) -> None:
+        constant = linear.get(ONE, 0.0)
+        columns = np.array([column for column in linear if column != ONE], np.int32)
+        values = np.array([linear[column] for column in columns.tolist()], float)
+        scale = 1.0
+        if (values % 1).any():
+            scale = max(1.0, WORKING_SIZE / np.abs(values).sum())
+        sides = (lower - constant) * scale, (upper - constant) * scale
+        self.highs.addRow(*sides, len(columns), columns, values * scale)
+
+    def rows(self, matrix: sparse.csr_array, lower: ArrayLike, upper: ArrayLike) -> None:
+        count = matrix.shape[0]
+        sides = [np.broadcast_to(side, count).astype(float) for side in (lower, upper)]
+        starts = matrix.indptr[:-1]
+        self.highs.addRows(count, *sides, matrix.nnz, starts, matrix.indices, matrix.data)
+
+    def span(self, linear: Linear) -> tuple[float, float]:
+        """The least and the most that the columns' bounds allow."""
+        ends = [(c * self.lower[column], c * self.upper[column]) for column, c in linear.items()]
+        return math.fsum(map(min, ends)), math.fsum(map(max, ends))
+
+    def minimize(self, linear: Linear) -> float:
+        """Set the objective, and return the factor by which HiGHS's values exceed it."""
+        costs = np.zeros(len(self.lower))
+        costs[list(linear)] = list(linear.values())
+        varying = np.abs(np.delete(costs, ONE))
+        scale = max(1.0, WORKING_SIZE / varying.max()) if (varying % 1).any() else 1.0
+        self.highs.changeColsCost(len(costs), np.arange(len(costs)), costs * scale)
+        return float(scale)
+
+    def require_whole_numbers(self) -> None:
+        kinds = np.full(len(self._whole), int(highspy.HighsVarType.kInteger), np.uint8)
+        self.highs.changeColsIntegrality(len(kinds), np.array(self._whole, np.int32), kinds)
