@@ -1,0 +1,181 @@
+"""The propose-check-repair loop that every role played by a language model goes through."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from qwright.agents.messages import Place, Prompt, Reply, Request, Tokens, Turn
+from qwright.agents.plaintext import request_text
+from qwright.agents.prompting import FRAME, briefing, role_names
+from qwright.agents.redaction import redact
+from qwright.agents.replies import MalformedReplyError, ReplyT, read_calls, read_reply
+from qwright.agents.tools import Tool, Toolbox
+from qwright.agents.transcript import Answered, Asked, Transcript
+from qwright.agents.transports.connect import Transport, connect, is_offline
+from qwright.errors import InputError, QwrightError
+from qwright.record.folder import TRANSCRIPT, RunFolder
+from qwright.record.schema import Usage
+from qwright.settings import Settings
+
+
+class AttemptsExhaustedError(QwrightError):
+    """A role's last attempt still had faults."""
+
+    def __init__(self, role: str, attempts: int, faults: Sequence[str]) -> None:
+        last = " ".join(" ".join(faults).split())[:500]
+        tries = "1 attempt" if attempts == 1 else f"{attempts} attempts"
+        super().__init__(f"The {role} role gave no acceptable reply in {tries}: {last}")
+        self.faults = list(faults)
+
+
+class BudgetError(QwrightError):
+    """The run has spent the requests, tokens or time that its settings allow."""
+
+    kind = "budget"
+
+
+class Agents:
+    """The language models of one run, with its transcript and its budgets."""
+
+    def __init__(self, run: RunFolder, settings: Settings) -> None:
+        if unknown := sorted(settings.models.keys() - set(role_names())):
+            raise InputError(
+                f"Bad setting: models.{unknown[0]} names no role; "
+                f"the roles are {', '.join(role_names())}."
+            )
+        self._run, self._settings = run, settings
+        self._transcript = Transcript(run.path / TRANSCRIPT)
+        self._transports: dict[str, Transport] = {}
+        self._turns: Counter[tuple[str, int, str]] = Counter()
+
+    def player(self, role: str) -> str:
+        """Say who plays a role, for the record."""
+        return self._transport(role).player(role)
+
+    def ask(
+        self,
+        role: str,
+        request: str,
+        reply_type: type[ReplyT],
+        *,
+        tools: Sequence[Tool] = (),
+        check: Callable[[ReplyT], Sequence[str]] | None = None,
+        attempts: int | None = None,
+        guidance: Sequence[str] = (),
+        keep_last: bool = False,
+    ) -> ReplyT:
+        """Ask a role, inside a stage, until its reply is well formed and `check` finds no fault.
+
+        Calls to tools use up no attempt. With `keep_last`, the last well-formed reply is
+        returned when attempts run out.
+        """
+        instructions = briefing(role, guidance, reply_type, self._settings)
+        toolbox, history = Toolbox(tools), list[Turn]()
+        if self._settings.single_agent:
+            # The one conversation is told of each role as its turn comes.
+            instructions, request = "", f"Take on this role now.\n\n{instructions}\n\n{request}"
+        instructions, prompt = f"{instructions}\n\n{FRAME}".strip(), Prompt(text=request)
+        allowed, failed, proposal = attempts or self._settings.attempts, 0, None
+        while True:
+            prompt = self._redacted(prompt)
+            if self._settings.single_agent:
+                history = self._transcript.conversation()
+            reply = self._exchange(
+                role,
+                Request(
+                    instructions=instructions, tools=toolbox.specs, history=history, prompt=prompt
+                ),
+            )
+            history = [*history, Turn(prompt=prompt, reply=reply)]
+            try:
+                if reply.truncated:
+                    raise MalformedReplyError("The reply was truncated at reply_tokens: be brief.")
+                if calls := reply.calls or read_calls(reply.text, toolbox.specs):
+                    prompt = Prompt(results=[toolbox.run(call) for call in calls])
+                    continue
+                proposal = read_reply(reply.text, reply_type)
+            except MalformedReplyError as error:
+                faults: Sequence[str] = [str(error)]
+            else:
+                if not (faults := check(proposal) if check else ()):
+                    return proposal
+            failed += 1
+            if failed == allowed:
+                if keep_last and proposal is not None:
+                    return proposal
+                raise AttemptsExhaustedError(role, allowed, faults)
+            self._run.current.repairs += 1
+            prompt = _repair_prompt(faults)
+
+    def _exchange(self, role: str, request: Request) -> Reply:
+        """Get a reply, from the transcript if it has been paid for already."""
+        stage = self._run.current
+        speaker = (stage.name, self._run.occurrence, role)
+        place = Place(*speaker, self._turns[speaker])
+        self._turns[speaker] += 1
+        answered = self._transcript.replies.get(place) or self._send(place, request)
+        tokens = answered.tokens
+        stage.usage += Usage(
+            requests=1,
+            input_tokens=tokens.input,
+            output_tokens=tokens.output,
+            estimated=tokens.estimated,
+        )
+        return answered.reply
+
+    def _send(self, place: Place, request: Request) -> Answered:
+        self._check_budgets(request)
+        transport = self._transport(place.role)
+        asked = self._transcript.requests.get(place)
+        if asked is None:
+            number = len(self._transcript.requests) + 1
+            asked = Asked(**place._asdict(), number=number, request=request)
+            self._transcript.append(asked)
+        began = time.monotonic()
+        reply, tokens = transport.send(asked)
+        answered = Answered(
+            **place._asdict(),
+            player=transport.player(place.role),
+            reply=reply.model_copy(update={"text": redact(reply.text, self._run.path)}),
+            tokens=tokens,
+            seconds=round(time.monotonic() - began, 3),
+        )
+        self._transcript.append(answered)
+        return answered
+
+    def _check_budgets(self, request: Request) -> None:
+        settings, replies = self._settings, self._transcript.replies.values()
+        tokens = sum(answered.tokens.input + answered.tokens.output for answered in replies)
+        coming = Tokens.estimate(request_text(request), "").input
+        spent = {
+            "max_requests": len(replies) >= settings.max_requests,
+            "max_tokens": tokens + coming > settings.max_tokens,
+            "run_seconds": self._run.elapsed() >= settings.run_seconds,
+        }
+        for name in (name for name, reached in spent.items() if reached):
+            raise BudgetError(
+                f"Stopped at the budget {name} = {getattr(settings, name):g}, after "
+                f"{len(replies)} requests, {tokens:,} tokens and {self._run.elapsed():.0f} s."
+            )
+
+    def _transport(self, role: str) -> Transport:
+        name = self._settings.model
+        if name is None or not (is_offline(name) or self._settings.single_agent):
+            name = self._settings.models.get(role, name)
+        if name is None:
+            raise InputError(f"The {role} role needs a language model: give --model.")
+        if name not in self._transports:
+            self._transports[name] = connect(name, self._run)
+        return self._transports[name]
+
+    def _redacted(self, prompt: Prompt) -> Prompt:
+        results = [
+            result.model_copy(update={"text": redact(result.text, self._run.path)})
+            for result in prompt.results
+        ]
+        return Prompt(text=redact(prompt.text, self._run.path), results=results)
+
+
+def _repair_prompt(faults: Sequence[str]) -> Prompt:
+    listed = "\n".join(f"- {fault}" for fault in faults)
+    return Prompt(text=f"Your answer was not accepted:\n{listed}\nSend the whole answer, mended.")

@@ -1,0 +1,58 @@
+"""Plain typed functions as a role's tools."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+
+from qwright.agents.messages import ToolCall, ToolResult, ToolSpec
+from qwright.agents.prompting import as_text
+from qwright.agents.replies import explain
+from qwright.agents.schemas import schema_of
+from qwright.errors import QwrightError, WaitingForReply
+
+Tool = Callable[..., object]
+
+
+class Toolbox:
+    """The tools of one request: their descriptions, and calls checked against their signatures."""
+
+    def __init__(self, functions: Sequence[Tool]) -> None:
+        self._tools = {tool.__name__: (tool, _parameters(tool)) for tool in functions}
+        self.specs = [
+            ToolSpec(
+                name=name,
+                description=" ".join((tool.__doc__ or "").split()),
+                parameters=schema_of(parameters),
+            )
+            for name, (tool, parameters) in self._tools.items()
+        ]
+
+    def run(self, call: ToolCall) -> ToolResult:
+        """Run a call. A mistake in it is its result, so that the model can mend it."""
+        return ToolResult(name=call.name, id=call.id, text=self._outcome(call))
+
+    def _outcome(self, call: ToolCall) -> str:
+        if call.name not in self._tools:
+            return f"Error: no such tool. The tools are: {', '.join(self._tools) or 'none'}."
+        tool, parameters = self._tools[call.name]
+        try:
+            arguments = parameters.model_validate(call.arguments or {})
+        except ValidationError as error:
+            return f"Error in the arguments: {explain(error)}"
+        try:
+            return as_text(tool(**dict(arguments)))
+        except WaitingForReply:
+            raise
+        except QwrightError as error:
+            return f"Error: {error}"
+
+
+def _parameters(tool: Tool) -> type[BaseModel]:
+    hints = get_type_hints(tool, include_extras=True)
+    fields: dict[str, Any] = {
+        name: (hints[name], ... if parameter.default is parameter.empty else parameter.default)
+        for name, parameter in inspect.signature(tool).parameters.items()
+    }
+    return create_model(tool.__name__, __config__=ConfigDict(extra="forbid"), **fields)
