@@ -1,33 +1,178 @@
-"""The kernel's compiled loops."""
+"""The kernel's compiled loops.
+
+Amplitude k is stored times i^(ones in k). That changes no probability and commutes with the cost,
+and it makes exp(−iβX) a real rotation, the same on the real and the imaginary part.
+
+`planes` holds those two parts of the state and, for a gradient, of the adjoint state too. Each loop
+works on one share of the indices, so that threads can split the work, and checks no bounds.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
+
+from qwright.solver.kernel_vectors import ROW, WIDTH, load, quarter_turn, rounded, store, total
+
+Floats = NDArray[np.float64]
+Vector = Any
+_F = TypeVar("_F")
+_loop: Callable[[_F], _F] = njit(cache=True, nogil=True)
+_step: Callable[[_F], _F] = njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+# Taylor coefficients, highest first: exact to rounding within ±π/4.
+_SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in reversed(range(8)))
+_COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in reversed(range(9)))
+# Row m is the real part of i^(m + ones in k), and so row m − 1 is its imaginary part.
+_POWERS = np.array([[(1j ** (m + k.bit_count())).real for k in range(WIDTH)] for m in range(4)])
 
 
-@njit(cache=True, fastmath=True)
-def phase(state, diagonal, gamma):
-    for k in range(state.size):
-        state[k] *= complex(np.cos(gamma * diagonal[k]), -np.sin(gamma * diagonal[k]))
+@_loop
+def prepare(planes: Floats, start: int, stop: int, amplitude: float) -> float:
+    """Write the uniform state."""
+    for at in range(start, stop, WIDTH):
+        ones, rest = 0, at
+        while rest:
+            ones, rest = ones + 1, rest & (rest - 1)
+        store(planes[0], at, ROW, amplitude * load(_POWERS[ones % 4], 0, ROW))
+        store(planes[1], at, ROW, amplitude * load(_POWERS[(ones - 1) % 4], 0, ROW))
+    return 0.0
 
 
-@njit(cache=True, fastmath=True)
-def mix(state, beta):
-    c, s = np.cos(beta), -1j * np.sin(beta)
-    stride = 1
-    while stride < state.size:
-        for base in range(0, state.size, 2 * stride):
-            for k in range(base, base + stride):
-                a, b = state[k], state[k + stride]
-                state[k], state[k + stride] = c * a + s * b, c * b + s * a
-        stride *= 2
+@_loop
+def sweep(
+    planes: Floats, start: int, stop: int, diagonal: Floats, gamma: float, beta: float
+) -> tuple[float, float]:
+    """Apply the cost, then mix the qubits within the share. Returns the slopes by γ and by β.
+
+    A span is mixed as soon as its eighths are, while it is still in the nearest cache that fits it.
+    """
+    cos, sin = math.cos(beta), math.sin(beta)
+    # The first pass takes four to six qubits, leaving whole groups of three.
+    first_span = stop - start
+    while first_span > WIDTH:
+        first_span //= ROW
+    by_gamma = by_beta = 0.0
+    for at in range(start, stop, WIDTH):
+        by_gamma += _apply_cost(planes, at, load(diagonal, at, ROW), gamma)
+        by_beta += _mix_vector(planes, at, first_span, cos, sin)
+        end, stride = at + WIDTH, first_span
+        while stride < stop - start and end & (ROW * stride - 1) == 0:
+            first = end - ROW * stride
+            by_beta += mix_rows(planes, first, first + stride, stride, cos, sin)
+            stride *= ROW
+    return by_gamma, by_beta
 
 
-@njit(cache=True, fastmath=True)
-def mixer_slope(left, right):
-    total = 0.0
-    stride = 1
-    while stride < left.size:
-        for k in range(left.size):
-            total += (left[k].conjugate() * right[k ^ stride]).imag
-        stride *= 2
-    return total
+@_loop
+def mix_rows(planes: Floats, start: int, stop: int, stride: int, cos: float, sin: float) -> float:
+    """Mix the three qubits that choose among 8 rows, `stride` apart. Returns the slope by β."""
+    slope = 0.0
+    for part in range(2):
+        for at in range(start, stop, ROW):
+            state = load(planes[part], at, stride)
+            store(planes[part], at, stride, _rotate_rows(state, WIDTH, cos, sin))
+            if len(planes) > 2:
+                adjoint = load(planes[part + 2], at, stride)
+                store(planes[part + 2], at, stride, _rotate_rows(adjoint, WIDTH, cos, sin))
+                slope += total(adjoint * _turn_rows(state, WIDTH))
+    return slope
+
+
+@_loop
+def measure(planes: Floats, start: int, stop: int, observable: Floats) -> float:
+    """The observable's mean. The adjoint state, if any, becomes the observable times the state."""
+    mean = 0.0
+    for at in range(start, stop, WIDTH):
+        values = load(observable, at, ROW)
+        real, imaginary = load(planes[0], at, ROW), load(planes[1], at, ROW)
+        mean += total(values * (real * real + imaginary * imaginary))
+        if len(planes) > 2:
+            store(planes[2], at, ROW, values * real)
+            store(planes[3], at, ROW, values * imaginary)
+    return mean
+
+
+@_loop
+def cost_slope(planes: Floats, start: int, stop: int, diagonal: Floats) -> float:
+    """The slope by γ alone."""
+    slope = 0.0
+    for at in range(start, stop, WIDTH):
+        slope += _cost_slope(planes, at, load(diagonal, at, ROW))
+    return slope
+
+
+@_step
+def _cost_slope(planes: Floats, at: int, costs: Vector) -> float:
+    real, imaginary = load(planes[0], at, ROW), load(planes[1], at, ROW)
+    overlap = load(planes[2], at, ROW) * imaginary - load(planes[3], at, ROW) * real
+    slope: float = total(costs * overlap)
+    return slope
+
+
+@_step
+def _apply_cost(planes: Floats, at: int, costs: Vector, gamma: float) -> float:
+    cos, sin = _cos_sin(gamma / math.tau * costs)
+    for part in range(0, len(planes), 2):
+        real, imaginary = load(planes[part], at, ROW), load(planes[part + 1], at, ROW)
+        store(planes[part], at, ROW, cos * real + sin * imaginary)
+        store(planes[part + 1], at, ROW, cos * imaginary - sin * real)
+    return _cost_slope(planes, at, costs) if len(planes) > 2 else 0.0
+
+
+@_step
+def _cos_sin(turns: Vector) -> tuple[Vector, Vector]:
+    """A quarter of the angle goes through the series, and is then doubled twice."""
+    angle = math.tau / 4 * (turns - rounded(turns))
+    square = angle * angle
+    cos, sin = _COSINE[1] + _COSINE[0] * square, _SINE[1] + _SINE[0] * square
+    for k in range(2, len(_COSINE)):
+        cos = _COSINE[k] + cos * square
+    for k in range(2, len(_SINE)):
+        sin = _SINE[k] + sin * square
+    sin = sin * angle
+    for _ in range(2):
+        twice = sin + sin
+        cos, sin = 1.0 - twice * sin, twice * cos
+    return cos, sin
+
+
+@_step
+def _mix_vector(planes: Floats, at: int, span: int, cos: float, sin: float) -> float:
+    """Mix the qubits below `span` among 64 neighbouring amplitudes."""
+    for part in range(len(planes)):
+        vector = load(planes[part], at, ROW)
+        vector = cos * vector + sin * quarter_turn(vector, 0)
+        vector = cos * vector + sin * quarter_turn(vector, 1)
+        vector = cos * vector + sin * quarter_turn(vector, 2)
+        store(planes[part], at, ROW, _rotate_rows(vector, span, cos, sin))
+    slope = 0.0
+    for part in range(2, len(planes)):
+        state = load(planes[part - 2], at, ROW)
+        turned = quarter_turn(state, 0) + quarter_turn(state, 1) + quarter_turn(state, 2)
+        slope += total(load(planes[part], at, ROW) * (turned + _turn_rows(state, span)))
+    return slope
+
+
+@_step
+def _rotate_rows(vector: Vector, span: int, cos: float, sin: float) -> Vector:
+    vector = cos * vector + sin * quarter_turn(vector, 3)
+    if span > 16:
+        vector = cos * vector + sin * quarter_turn(vector, 4)
+    if span > 32:
+        vector = cos * vector + sin * quarter_turn(vector, 5)
+    return vector
+
+
+@_step
+def _turn_rows(vector: Vector, span: int) -> Vector:
+    """The generator of `_rotate_rows`."""
+    turned = quarter_turn(vector, 3)
+    if span > 16:
+        turned = turned + quarter_turn(vector, 4)
+    if span > 32:
+        turned = turned + quarter_turn(vector, 5)
+    return turned
