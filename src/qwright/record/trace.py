@@ -6,6 +6,9 @@ from pydantic import BaseModel
 
 START = -1
 
+# "bound": no gain beyond the tolerance was left. Only "deadline" depends on the clock.
+StopReason = Literal["presolve", "bound", "blocks", "deadline"]
+
 
 class Witness(BaseModel):
     """Enough of a block to simulate its circuit again and judge its samples."""
@@ -49,6 +52,7 @@ class Trace(BaseModel):
     # variable's lower bound. None where bit i is variable i.
     encoding: list[tuple[int | None, int]] | None = None
     start_kind: Literal["relaxation", "cold"]
+    decompose: Literal["iterative", "disjoint"] = "iterative"
     fixed_by_presolve: int
     components: int
     # The bits that are 1 at the start.
@@ -57,5 +61,4 @@ class Trace(BaseModel):
     start_feasible: bool
     blocks: list[BlockRecord]
     final: int
-    # "bound": no gain beyond the tolerance was left. Only "deadline" depends on the clock.
-    stopped_by: Literal["presolve", "bound", "blocks", "deadline"]
+    stopped_by: StopReason

@@ -1,0 +1,166 @@
+"""Fixing the bits whose value is plain, so that at least one optimum remains."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from qwright.compiler.program import Flags, Floats, Indices, Program, distinct_rows, entries
+
+MAX_ROUNDS = 30
+# The most pairs of sets that one round compares.
+MAX_COMPARISONS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Presolve:
+    """A smaller program, and the way back from its bits to the original's."""
+
+    program: Program
+    # Bit i of the smaller program is bit free[i]; the others have their value in `fixed`.
+    free: Indices
+    fixed: Flags
+
+    @classmethod
+    def identity(cls, program: Program) -> "Presolve":
+        return cls(program, np.arange(program.num_bits), np.zeros(program.num_bits, bool))
+
+    @classmethod
+    def apply(cls, program: Program) -> "Presolve":
+        """Apply the rules until none fixes another bit."""
+        result = cls.identity(program)
+        for _ in range(MAX_ROUNDS):
+            program = _without_implied_clauses(result.program)
+            zeros, ones = _forced(program)
+            if (zeros & ones).any():
+                break
+            useless, harmless = _one_sided(program)
+            zeros, ones = zeros | useless & ~ones, ones | harmless & ~useless & ~zeros
+            if not (zeros | ones).any():
+                zeros = _dominated(program)
+            if not (zeros | ones).any():
+                return cls(program, result.free, result.fixed)
+            free = np.flatnonzero(~(zeros | ones))
+            result = cls(program.clamp(free, ones), result.free[free], result.invert(ones))
+        return result
+
+    def invert(self, bits: Flags) -> Flags:
+        full = self.fixed.copy()
+        full[self.free] = bits
+        return full
+
+
+def _forced(program: Program) -> tuple[Flags, Flags]:
+    """The bits that some row needs at 0, and those that one needs at 1."""
+    least, most = program.row_ranges()
+    rows, bits, values = entries(program.rows, np.arange(len(least)))
+    too_high = np.abs(values) > (program.upper - least + program.leeway)[rows]
+    too_low = np.abs(values) > (most - program.lower + program.leeway)[rows]
+    zeros, ones = np.zeros((2, program.num_bits), bool)
+    zeros[bits[np.where(values > 0, too_high, too_low)]] = True
+    ones[bits[np.where(values > 0, too_low, too_high)]] = True
+    return zeros, ones
+
+
+def _one_sided(program: Program) -> tuple[Flags, Flags]:
+    """The bits that setting never helps, and those that it never harms."""
+    least, most = _cost_range(program)
+    helps, harms = _row_effects(program, program.rows)
+    item_helps, item_harms = _row_effects(program, sparse.csr_array(program.item_rows))
+    helps |= program.bit_items @ item_helps > 0
+    harms |= program.bit_items @ item_harms > 0
+    return (least >= 0) & ~helps, (most <= 0) & ~harms
+
+
+def _cost_range(program: Program) -> tuple[Floats, Floats]:
+    """Bounds on what setting each bit adds to the objective, whatever the others are."""
+    least = program.linear + program.pairs.minimum(0).sum(axis=1)
+    most = program.linear + program.pairs.maximum(0).sum(axis=1)
+    least += program.bit_items @ np.minimum(program.item_costs, 0)
+    most += program.bit_items @ np.maximum(program.item_costs, 0)
+    squares = program.squares
+    rows, bits, values = entries(squares.matrix, np.arange(len(squares.weights)))
+    changes = []
+    for clip in (np.minimum, np.maximum):
+        extreme = squares.offsets + np.bincount(rows, clip(values, 0), len(squares.weights))
+        others = extreme[rows] - clip(values, 0)
+        changes.append(squares.weights[rows] * values * (2 * others + values))
+    least += np.bincount(bits, np.minimum(*changes), program.num_bits)
+    most += np.bincount(bits, np.maximum(*changes), program.num_bits)
+    return least, most
+
+
+def _row_effects(program: Program, matrix: sparse.csr_array) -> tuple[Flags, Flags]:
+    """Whether each column moves some row away from a bound, and whether towards one."""
+    count = matrix.shape[0]
+    floors, ceilings = np.isfinite(program.lower[:count]), np.isfinite(program.upper[:count])
+    rises, falls = (matrix > 0).T, (matrix < 0).T
+    return rises @ floors | falls @ ceilings, rises @ ceilings | falls @ floors
+
+
+def _clauses(program: Program) -> Flags:
+    """The rows that ask for at least one of their bits."""
+    lengths = np.diff(program.rows.indptr)
+    clauses: Flags = ((program.rows == 1).sum(axis=1) == lengths) & (lengths > 0)
+    clauses[: len(program.item_rows)] = False
+    return clauses & (program.lower == 1) & np.isinf(program.upper)
+
+
+def _without_implied_clauses(program: Program) -> Program:
+    """A clause holds whenever one over fewer of its bits does."""
+    clauses = np.flatnonzero(_clauses(program))
+    keep = np.ones(len(program.lower), bool)
+    keep[clauses] = False
+    clauses = clauses[distinct_rows(program.rows[clauses])[0]]
+    keep[clauses] = True
+    keep[clauses[_subsets(program.rows[clauses])[1]]] = False
+    return program.with_rows(keep)
+
+
+def _dominated(program: Program) -> Flags:
+    """The bits that only cover things, all of which a bit that is no dearer covers too."""
+    dominated = np.zeros(program.num_bits, bool)
+    clauses = _clauses(program)
+    limits = program.with_rows(~clauses)
+    _, item_harms = _row_effects(program, sparse.csr_array(program.item_rows))
+    if item_harms.any() or (program.item_costs > 0).any():
+        return dominated
+    plain = np.diff(program.pairs.indptr) + np.diff(program.bit_squares.indptr) == 0
+    plain &= (program.linear >= 0) & ~_row_effects(limits, limits.rows)[0]
+    bits = np.flatnonzero(plain)
+    sets = sparse.vstack([program.items, program.rows[clauses]]).T.tocsr()[bits]
+    uses = sparse.hstack([program.linear[:, None], abs(limits.bit_rows)], format="csr")[bits]
+    small, large = _subsets(sets)
+    extra = uses[large] - uses[small]
+    sizes = np.diff(sets.indptr)
+    # Of two equal bits, the first stays.
+    better = (sizes[large] > sizes[small]) | ((extra < 0).sum(axis=1) > 0) | (large < small)
+    dominated[bits[small[better & ((extra > 0).sum(axis=1) == 0)]]] = True
+    return dominated
+
+
+def _subsets(sets: sparse.csr_array) -> tuple[Indices, Indices]:
+    """Pairs of different rows, the first within the second; not all, where there are very many."""
+    holders = sets.T.tocsr()
+    rarity = np.diff(holders.indptr)
+    filled = np.flatnonzero(np.diff(sets.indptr))
+    # A superset must hold a set's rarest member, which leaves few to compare.
+    keys = rarity[sets.indices].astype(np.int64) * sets.shape[1] + sets.indices
+    rarest = np.minimum.reduceat(keys, sets.indptr[filled]) % max(sets.shape[1], 1)
+    order = np.argsort(rarity[rarest], kind="stable")
+    order = order[np.cumsum(rarity[rarest[order]]) <= MAX_COMPARISONS]
+    places, large, _ = entries(holders, rarest[order])
+    small = filled[order][places]
+    # Each set folded into 1,024 bits: most pairs fail this test already.
+    folded = np.zeros((sets.shape[0], 1024), bool)
+    folded[np.repeat(np.arange(sets.shape[0]), np.diff(sets.indptr)), sets.indices % 1024] = True
+    small, large = small[small != large], large[small != large]
+    for word in np.packbits(folded, axis=1).view(np.uint64).T:
+        possible = word[small] & ~word[large] == 0
+        small, large = small[possible], large[possible]
+    if sets.shape[1] <= 1024:
+        return small, large
+    affordable = np.cumsum(np.diff(sets.indptr)[large]) <= 10 * MAX_COMPARISONS
+    small, large = small[affordable], large[affordable]
+    within = (sets[small] * sets[large]).sum(axis=1) == np.diff(sets.indptr)[small]
+    return small[within], large[within]

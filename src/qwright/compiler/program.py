@@ -1,0 +1,207 @@
+"""A binary problem with all its constraints in one matrix, ready to be clamped and split."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from qwright.compiler.binary import BinaryProblem, Squares
+from qwright.model.model import ABSOLUTE_ROUNDING, ROUNDING
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Program:
+    """Minimize constant + linear·x + ½xᵀ·pairs·x + squares + item_costs·covered.
+
+    Subject to lower ≤ rows·x ≤ upper, where each of the first rows also has a coverage term:
+    row r adds item_rows[r]·covered. An item is covered when one of its bits is set.
+    """
+
+    constant: float
+    linear: Floats
+    pairs: sparse.csr_array  # symmetric, with an empty diagonal
+    squares: Squares
+    items: sparse.csr_array  # items x bits, of ones
+    item_costs: Floats
+    item_rows: Floats
+    rows: sparse.csr_array
+    lower: Floats
+    upper: Floats
+    # By how much each row may be missed through rounding.
+    leeway: Floats
+
+    @classmethod
+    def of(cls, problem: BinaryProblem) -> "Program":
+        """Stack a problem's constraints, and pool its coverage terms."""
+        size, extra = problem.num_bits, problem.coverage_rows
+        coverages = [problem.coverage, *(row.coverage for row in extra)]
+        matrices = [coverage.matrix.T for coverage in coverages if coverage]
+        items = sparse.vstack([sparse.csr_array((0, size)), *matrices], format="csr", dtype=float)
+        items.eliminate_zeros()
+        weights, first = np.zeros((len(coverages), items.shape[0])), 0
+        for owner, coverage in enumerate(coverages):
+            if coverage:
+                weights[owner, first : first + len(coverage.weights)] = coverage.weights
+                first += len(coverage.weights)
+        rows = [sparse.csr_array(row.linear[None]) for row in extra] + [problem.rows.matrix]
+        stacked = sparse.vstack(rows, format="csr")
+        stacked.eliminate_zeros()
+        lower = np.append([row.lower for row in extra], problem.rows.lower)
+        upper = np.append([row.upper for row in extra], problem.rows.upper)
+        sizes = np.nan_to_num(np.abs([lower, upper]), posinf=0).max(axis=0)
+        return cls(
+            constant=problem.constant,
+            linear=problem.linear,
+            pairs=(problem.quadratic + problem.quadratic.T).tocsr(),
+            squares=problem.squares,
+            items=items,
+            item_costs=weights[0],
+            item_rows=weights[1:],
+            rows=stacked,
+            lower=lower,
+            upper=upper,
+            leeway=ABSOLUTE_ROUNDING + ROUNDING * sizes,
+        )._tidied()
+
+    @property
+    def num_bits(self) -> int:
+        return len(self.linear)
+
+    @cached_property
+    def bit_items(self) -> sparse.csr_array:
+        return self.items.T.tocsr()
+
+    @cached_property
+    def bit_rows(self) -> sparse.csr_array:
+        return self.rows.T.tocsr()
+
+    @cached_property
+    def bit_squares(self) -> sparse.csr_array:
+        return self.squares.matrix.T.tocsr()
+
+    @cached_property
+    def row_steps(self) -> Floats:
+        """The most that one bit can move each row by."""
+        steps: Floats = np.zeros(len(self.lower))
+        if self.num_bits:
+            steps += abs(self.rows).max(axis=1).toarray()
+            covering = self.bit_items @ np.abs(self.item_rows.T)
+            steps[: len(self.item_rows)] += covering.max(axis=0)
+        return steps
+
+    def objective(self, bits: Flags, covered: Flags) -> float:
+        x = bits.astype(float)
+        polynomial = self.linear @ x + x @ (self.pairs @ x) / 2 + self.squares.value(x)
+        return float(self.constant + polynomial + self.item_costs @ covered)
+
+    def row_values(self, bits: Flags, covered: Flags) -> Floats:
+        values: Floats = self.rows @ bits.astype(float)
+        values[: len(self.item_rows)] += self.item_rows @ covered
+        return values
+
+    def row_ranges(self) -> tuple[Floats, Floats]:
+        """Bounds on the value of each row."""
+        least, most = self.rows.minimum(0).sum(axis=1), self.rows.maximum(0).sum(axis=1)
+        least[: len(self.item_rows)] += np.minimum(self.item_rows, 0).sum(axis=1)
+        most[: len(self.item_rows)] += np.maximum(self.item_rows, 0).sum(axis=1)
+        return least, most
+
+    def missed(self, values: Floats, rows: Indices | slice = slice(None)) -> Floats:
+        """How far these values fall outside their rows' bounds."""
+        amounts = np.maximum(self.lower[rows] - values, values - self.upper[rows])
+        return np.where(amounts > self.leeway[rows], amounts, 0.0)
+
+    def clamp(self, free: Indices, bits: Flags) -> "Program":
+        """The problem over the `free` bits, the others keeping their value in `bits`."""
+        fixed = bits.copy()
+        fixed[free] = False
+        x = fixed.astype(float)
+        covered = self.items @ x > 0
+        values, squares = self.row_values(fixed, covered), self.squares
+        return Program(
+            constant=self.objective(fixed, covered) - squares.value(x),
+            linear=(self.linear + self.pairs @ x)[free],
+            pairs=self.pairs[free][:, free],
+            squares=Squares(
+                squares.weights, squares.matrix[:, free], squares.offsets + squares.matrix @ x
+            ),
+            items=self.bit_items[free].T.tocsr()[~covered],
+            item_costs=self.item_costs[~covered],
+            item_rows=self.item_rows[:, ~covered],
+            rows=self.bit_rows[free].T.tocsr(),
+            lower=self.lower - values,
+            upper=self.upper - values,
+            leeway=self.leeway,
+        )._tidied()
+
+    def with_rows(self, keep: Flags) -> "Program":
+        return replace(
+            self,
+            item_rows=self.item_rows[keep[: len(self.item_rows)]],
+            rows=self.rows[keep],
+            lower=self.lower[keep],
+            upper=self.upper[keep],
+            leeway=self.leeway[keep],
+        )
+
+    def _tidied(self) -> "Program":
+        program = self._with_items_merged()._with_needed_items_as_rows()
+        least, most = program.row_ranges()
+        program = program.with_rows(program.missed(least) + program.missed(most) > 0)
+        return program._with_items_merged()
+
+    def _with_items_merged(self) -> "Program":
+        """Items with the same bits become one; items with no bit or no weight are dropped."""
+        weights = np.vstack([self.item_costs, self.item_rows])
+        used = np.flatnonzero(weights.any(axis=0) & (np.diff(self.items.indptr) > 0))
+        first, merged = distinct_rows(self.items[used])
+        weights = np.array([np.bincount(merged, row[used], len(first)) for row in weights], float)
+        items = self.items[used[first]]
+        return replace(self, items=items, item_costs=weights[0], item_rows=weights[1:])
+
+    def _with_needed_items_as_rows(self) -> "Program":
+        """An item that a limit cannot do without becomes a row of its own: Σ bits ≥ 1."""
+        count = len(self.item_rows)
+        least, most = self.row_ranges()
+        spare_above = (most - self.lower + self.leeway)[:count, None]
+        spare_below = (self.upper - least + self.leeway)[:count, None]
+        needed = ((self.item_rows > spare_above) | (-self.item_rows > spare_below)).any(axis=0)
+        if not needed.any() or (spare_above < 0).any() or (spare_below < 0).any():
+            return self
+        gained, ones = np.zeros(len(self.lower)), np.ones(needed.sum())
+        gained[:count] = self.item_rows @ needed
+        return replace(
+            self,
+            item_rows=self.item_rows * ~needed,
+            rows=sparse.vstack([self.rows, self.items[needed]], format="csr"),
+            lower=np.append(self.lower - gained, ones),
+            upper=np.append(self.upper - gained, np.inf * ones),
+            leeway=np.append(self.leeway, ABSOLUTE_ROUNDING * ones),
+        )
+
+
+def distinct_rows(matrix: sparse.csr_array) -> tuple[Indices, Indices]:
+    """The first row with each pattern of entries, and each row's place among those."""
+    patterns: dict[bytes, int] = {}
+    matrix = matrix.sorted_indices()
+    pieces = np.split(matrix.indices, matrix.indptr[1:])[:-1]
+    places = np.array([patterns.setdefault(p.tobytes(), len(patterns)) for p in pieces], np.intp)
+    return np.unique(places, return_index=True)[1], places
+
+
+def entries(matrix: sparse.csr_array, rows: Indices) -> tuple[Indices, Indices, Floats]:
+    """For each entry in these rows: its place in `rows`, its column and its value.
+
+    Slicing a scipy matrix gives the same, but costs more than a whole step of the search.
+    """
+    starts = matrix.indptr[rows]
+    lengths = matrix.indptr[rows + 1] - starts
+    places = np.repeat(np.arange(len(rows)), lengths)
+    positions = np.arange(len(places)) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
+    return places, matrix.indices[positions], matrix.data[positions]

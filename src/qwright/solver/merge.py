@@ -1,0 +1,94 @@
+"""Joining the traces of searches that each did a share of the work."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+import numpy as np
+
+from qwright.compiler.program import Flags
+from qwright.errors import QwrightError
+from qwright.model import Model
+from qwright.record.trace import START, BlockRecord, Trace
+from qwright.solver.ledger import Ledger, Outcome
+from qwright.solver.state import State
+
+# Blocks that are kept or dropped together, and the one that their best state follows.
+Branch = tuple[Sequence[BlockRecord], int]
+
+
+def merge_traces(model: Model, traces: Sequence[Trace]) -> Outcome:
+    """Chain the parts' moves onto their common start, keeping those that help the true model."""
+    return merge(Ledger(model), traces)
+
+
+def merge(ledger: Ledger, traces: Sequence[Trace]) -> Outcome:
+    _check(traces, ledger.program.num_bits)
+    best = np.zeros(ledger.program.num_bits, bool)
+    best[traces[0].start] = True
+    objective, feasible = ledger.standing(best)
+    rank, tip = State(ledger.program, best).rank, START
+    merged: list[BlockRecord] = []
+    for blocks, final in _branches(traces):
+        first, states = len(merged), {START: best}
+        for number, block in enumerate(blocks):
+            states[number] = _moved(states[block.parent], block)
+            changes = dict(
+                zip(("objective", "feasible"), ledger.standing(states[number]), strict=True)
+            )
+            parent = tip if block.parent == START else first + block.parent
+            merged.append(block.model_copy(update={"parent": parent, **changes}))
+        reached = State(ledger.program, states[final]).rank
+        if reached < rank:
+            best, rank, tip = states[final], reached, first + final
+    reasons = {trace.stopped_by for trace in traces}
+    summary = {
+        "start_objective": objective,
+        "start_feasible": feasible,
+        "blocks": merged,
+        "final": tip,
+        "stopped_by": next(r for r in ("deadline", "blocks", "bound", "presolve") if r in reasons),
+    }
+    return ledger.outcome(best, traces[0].model_copy(update=summary))
+
+
+def _branches(traces: Sequence[Trace]) -> Iterator[Branch]:
+    if traces[0].decompose == "iterative":
+        yield from ((trace.blocks, trace.final) for trace in traces)
+        return
+    # Dealt back into their first order, so that the number of parts does not change it.
+    for blocks in zip_longest(*(trace.blocks for trace in traces)):
+        yield from (([block], 0) for block in blocks if block)
+
+
+def _moved(bits: Flags, block: BlockRecord) -> Flags:
+    if block.accepted is None:
+        return bits
+    bits = bits.copy()
+    bits[block.bits] = [digit == "1" for digit in reversed(block.accepted)]
+    return bits
+
+
+def _check(traces: Sequence[Trace], size: int) -> None:
+    if not traces:
+        raise QwrightError("there is no trace to merge")
+    for part, trace in enumerate(traces):
+        if fault := _fault(trace, traces[0], size):
+            raise QwrightError(f"the trace of part {part} cannot be merged: {fault}")
+
+
+def _fault(trace: Trace, first: Trace, size: int) -> str | None:
+    if trace.num_bits != size or not all(0 <= bit < size for bit in trace.start):
+        return f"it is not over the model's {size} bits"
+    if (trace.start, trace.decompose) != (first.start, first.decompose):
+        return "it does not start as the first part does"
+    if not START <= trace.final < len(trace.blocks):
+        return f"it ends at block {trace.final}, which it does not have"
+    for number, block in enumerate(trace.blocks):
+        if not START <= block.parent < (0 if trace.decompose == "disjoint" else number):
+            return f"block {number} cannot follow block {block.parent}"
+        if not all(0 <= bit < size for bit in block.bits):
+            return f"block {number} names a bit that the model does not have"
+        sample = block.accepted
+        if sample is not None and (len(sample) != len(block.bits) or set(sample) - {"0", "1"}):
+            return f"block {number} accepts {sample[:40]!r}, which is no setting of its bits"
+    return None

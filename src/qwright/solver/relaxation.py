@@ -1,0 +1,196 @@
+"""The linear relaxation: a bound, prices, and a start by rounding. No integer solver is called."""
+
+from dataclasses import dataclass
+
+import highspy
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from qwright.compiler.program import Flags, Floats, Indices, Program
+from qwright.solver.state import State
+
+MAX_ROUNDS = 200
+# Past this many products of bits the relaxation is slow, and too weak to be worth the wait.
+MAX_PAIRS = 20_000
+# Rows and items with this many bits or fewer are there from the first round.
+SHORT = 8
+
+
+@dataclass(frozen=True)
+class Relaxation:
+    """No feasible solution is below `bound`, plus |reduced cost| for each bit set against it."""
+
+    values: Floats
+    bound: float
+    reduced_costs: Floats
+    prices: Floats
+
+
+def relax(program: Program, seconds: float) -> Relaxation | None:
+    """Solve the relaxation; None where there is none. Raises TimeoutError past `seconds`."""
+    if program.pairs.nnz > 2 * MAX_PAIRS:
+        return None
+    lp = _LinearProgram(program, seconds)
+    for _ in range(MAX_ROUNDS):
+        found = lp.solve()
+        if found is None or not lp.tighten():
+            break
+    return found
+
+
+def rounded(program: Program, values: Floats, weights: Floats) -> Flags:
+    """Round to the nearest, then make the cheapest repairs while a constraint is broken."""
+    state = State(program, values > 0.5)
+    while state.missed.any():
+        cost, relief, harm = state.effects(weights)
+        repairs = np.flatnonzero(relief > harm * (1 + 1e-9))
+        if not repairs.size:
+            break
+        state.flip(repairs[np.argmin(cost[repairs] / (relief - harm)[repairs])])
+    return state.bits
+
+
+class _LinearProgram:
+    """Columns: the bits, then items, products, and each square's sum and value.
+
+    Tangents to the squares, and rows with many bits, are added once a solution breaks them.
+    """
+
+    def __init__(self, program: Program, seconds: float) -> None:
+        self.program = program
+        self.highs = highspy.Highs()
+        for name, value in {"output_flag": False, "threads": 1, "time_limit": seconds}.items():
+            self.highs.setOptionValue(name, value)
+        pairs = sparse.triu(program.pairs, format="coo")
+        squares = program.squares
+        spans = abs(squares.matrix).sum(axis=1)
+        # Sums are scaled to a range of 1, and costs to about 1: the solver's tolerances are absolute.
+        self.spans = np.where(spans > 0, spans, 1.0)
+        self.square_costs = squares.weights * self.spans**2
+        costs = np.concatenate([program.linear, program.item_costs, pairs.data, self.square_costs])
+        self.scale = float(np.abs(costs).sum()) / program.num_bits or 1.0
+
+        self._columns(program.linear, 0, 1)
+        self.covered = self._columns(program.item_costs, 0, 1)
+        products = self._columns(pairs.data, 0, 1)
+        least = (squares.offsets + squares.matrix.minimum(0).sum(axis=1)) / self.spans
+        self.sums = self._columns(np.zeros(len(spans)), least, least + spans / self.spans)
+        self.squares = self._columns(self.square_costs, 0, np.inf)
+
+        self.row_scales = 1 / np.where(program.row_steps > 0, program.row_steps, 1.0)
+        self.row_numbers = np.full(len(program.lower), -1)
+        self.item_added = np.zeros(len(self.covered), bool)
+        short = np.diff(program.rows.indptr) <= SHORT
+        short[: len(program.item_rows)] = True
+        self._add_rows(np.flatnonzero(short))
+        self._add_items(np.flatnonzero(np.diff(program.items.indptr) <= SHORT))
+        self._add_products(products, pairs)
+        self._add_squares(least)
+
+    def solve(self) -> Relaxation | None:
+        self.highs.run()
+        status = self.highs.getModelStatus()
+        if status == highspy.HighsModelStatus.kTimeLimit:
+            raise TimeoutError
+        if status != highspy.HighsModelStatus.kOptimal:
+            return None
+        solution, size = self.highs.getSolution(), self.program.num_bits
+        self.values = np.array(solution.col_value)
+        # A row that was never added has the number -1, and no price.
+        duals = np.append(solution.row_dual, 0.0)[self.row_numbers]
+        return Relaxation(
+            self.values[:size],
+            self.program.constant + self.scale * self.highs.getObjectiveValue(),
+            self.scale * np.array(solution.col_dual[:size]),
+            self.scale * self.row_scales * np.abs(duals),
+        )
+
+    def tighten(self) -> bool:
+        """Add what the last solution breaks, if anything."""
+        program, x = self.program, self.values[: self.program.num_bits]
+        rows = (program.missed(program.rows @ x) * self.row_scales > 1e-7) & (self.row_numbers < 0)
+        self._add_rows(_shortest(program.rows, rows))
+        reach, covered = program.items @ x, self.values[self.covered]
+        floors = reach / np.diff(program.items.indptr)
+        items = ((covered > reach + 1e-7) | (covered < floors - 1e-7)) & ~self.item_added
+        self._add_items(_shortest(program.items, items))
+        sums = self.values[self.sums]
+        errors = self.square_costs * (sums**2 - self.values[self.squares])
+        size = abs(program.constant + self.scale * self.highs.getObjectiveValue())
+        loose = (errors > 1e-7 * size) & (errors > 1e-12 * self.square_costs)
+        self._add_tangents(np.flatnonzero(loose), sums[loose])
+        return bool(rows.any() or items.any() or loose.any())
+
+    def _add_rows(self, rows: Indices) -> None:
+        program, scales = self.program, self.row_scales[rows]
+        coverage = sparse.csr_array(program.item_rows)
+        coverage.resize(len(program.lower), len(self.covered))
+        matrix = sparse.hstack([program.rows[rows], coverage[rows]]) * scales[:, None]
+        self.row_numbers[rows] = self.highs.getNumRow() + np.arange(len(rows))
+        self._rows(matrix, program.lower[rows] * scales, program.upper[rows] * scales)
+
+    def _add_items(self, items: Indices) -> None:
+        """An item is covered no more than its bits' sum and, if that can hurt, than their mean."""
+        program = self.program
+        self.item_added[items] = True
+        self._rows(self._wide(program.items[items]) - self._unit(self.covered[items]), 0, np.inf)
+        count, weights = len(program.item_rows), program.item_rows[:, items]
+        hurts = np.isfinite(program.upper[:count]) @ (weights > 0) | (program.item_costs[items] > 0)
+        items = items[hurts | np.isfinite(program.lower[:count]) @ (weights < 0)]
+        sizes = np.diff(program.items.indptr)[items]
+        matrix = self._wide(program.items[items]) - self._unit(self.covered[items], sizes)
+        self._rows(matrix, -np.inf, 0)
+
+    def _add_products(self, products: Indices, pairs: sparse.coo_array) -> None:
+        """McCormick's envelope, on the side that each product is pushed towards."""
+        dear, first, second = pairs.data > 0, pairs.row, pairs.col
+        both = self._unit(first[dear]) + self._unit(second[dear])
+        self._rows(both - self._unit(products[dear]), -np.inf, 1)
+        for bits in (first, second):
+            self._rows(self._unit(bits[~dear]) - self._unit(products[~dear]), 0, np.inf)
+
+    def _add_squares(self, least: Floats) -> None:
+        squares = self.program.squares
+        sums = self._wide(squares.matrix) - self._unit(self.sums, self.spans)
+        targets = -squares.offsets / self.spans
+        self._rows(sums / self.spans[:, None], targets, targets)
+        # A square that is rewarded lies under its chord.
+        concave = squares.weights <= 0
+        low = least[concave]
+        chords = self._unit(self.squares[concave]) - self._unit(self.sums[concave], 2 * low + 1)
+        self._rows(chords, -np.inf, -low * (low + 1))
+        for share in (0.1, 0.3, 0.5, 0.7, 0.9):
+            self._add_tangents(np.flatnonzero(~concave), least[~concave] + share)
+
+    def _add_tangents(self, squares: Indices, points: Floats) -> None:
+        tangents = self._unit(self.squares[squares]) - self._unit(self.sums[squares], 2 * points)
+        self._rows(tangents, -(points**2), np.inf)
+
+    def _columns(self, costs: Floats, lower: ArrayLike, upper: ArrayLike) -> Indices:
+        first, count = self.highs.getNumCol(), len(costs)
+        lower, upper = np.full(count, lower, float), np.full(count, upper, float)
+        self.highs.addCols(count, costs / self.scale, lower, upper, 0, [], [], [])
+        return first + np.arange(count)
+
+    def _rows(self, matrix: sparse.sparray, lower: ArrayLike, upper: ArrayLike) -> None:
+        rows, count = matrix.tocsr(), matrix.shape[0]
+        lower, upper = np.full(count, lower, float), np.full(count, upper, float)
+        self.highs.addRows(count, lower, upper, rows.nnz, rows.indptr, rows.indices, rows.data)
+
+    def _unit(self, columns: Indices, values: ArrayLike = 1.0) -> sparse.csr_array:
+        """Rows of one entry each."""
+        count = len(columns)
+        data = (np.full(count, values, float), columns, np.arange(count + 1))
+        return sparse.csr_array(data, shape=(count, self.highs.getNumCol()))
+
+    def _wide(self, matrix: sparse.csr_array) -> sparse.csr_array:
+        data = (matrix.data, matrix.indices, matrix.indptr)
+        return sparse.csr_array(data, shape=(matrix.shape[0], self.highs.getNumCol()))
+
+
+def _shortest(matrix: sparse.csr_array, wanted: Flags) -> Indices:
+    """Some of the wanted rows. Meeting the short ones meets most of the long ones too."""
+    rows = np.flatnonzero(wanted)
+    order = np.argsort(np.diff(matrix.indptr)[rows], kind="stable")
+    return rows[order[: max(200, len(rows) // 10)]]
