@@ -1,13 +1,9 @@
-"""The sandbox's own cache of bytecode and compiled kernels.
-
-Only trusted runs may write to it, and the parent process never loads anything from it.
-"""
+"""Caches that spare the sandbox from compiling, none of which it can turn against the parent."""
 
 import hashlib
 import shutil
 import sys
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -15,24 +11,23 @@ import platformdirs
 from qwright.sandbox.isolation import PACKAGE
 
 
-def cache_folder(scratch: Path) -> Path:
-    """This installation's cache, or one that lasts for a run where no home can be written."""
+def bytecode_folder(scratch: Path) -> Path:
+    """Where trusted runs keep the bytecode that libraries lack; only the sandbox loads it."""
     installation = hashlib.sha256(f"{sys.prefix}\0{PACKAGE}".encode()).hexdigest()[:16]
-    folder = platformdirs.user_cache_path("qwright") / "sandbox" / installation
+    folder = platformdirs.user_cache_path("qwright") / f"bytecode-{installation}"
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError:
-        folder = scratch / ".cache"
+        # With no home to write in, the cache lasts for one run.
+        folder = scratch / ".bytecode"
         folder.mkdir()
     return folder.resolve()
 
 
-def numba_cache(cache: Path, scratch: Path, trusted: bool) -> Path:
-    """Numba reads only a cache that it can write, so untrusted code gets a copy to throw away."""
-    if trusted:
-        return cache / "numba"
-    # A cache that is absent, or that another run is replacing, only costs a compilation.
-    with suppress(OSError):
-        shutil.copytree(cache / "numba", scratch / ".numba")
-    return scratch / ".numba"
+def private_copy(numba_cache: Path | None, scratch: Path) -> Path:
+    """Numba reads only a cache that it can write, so the sandbox gets a copy to throw away."""
+    copy = scratch / ".numba"
+    if numba_cache is not None:
+        shutil.copytree(numba_cache, copy)
+    return copy

@@ -16,7 +16,7 @@ from pydantic import BaseModel
 
 from qwright.errors import InputError
 from qwright.sandbox import isolation
-from qwright.sandbox.cache import cache_folder, numba_cache
+from qwright.sandbox.cache import bytecode_folder, private_copy
 from qwright.sandbox.isolation import PACKAGE, PYTHON, Isolation
 from qwright.sandbox.launcher import TRACEBACK_HEADING
 from qwright.sandbox.syscalls import syscall_filter
@@ -55,20 +55,22 @@ def run_script(
     limits: Limits = DEFAULT_LIMITS,
     trusted: bool = False,
     allow_unisolated: bool = False,
+    numba_cache: Path | None = None,
     on_progress: Callable[[str], None] | None = None,
 ) -> Execution:
     """Run a script in an empty scratch folder, with `inputs` readable at their absolute paths.
 
-    Trusted code is confined like any other, but may fill the sandbox's cache, and still runs
+    Trusted code is confined like any other, but may fill the bytecode cache, and still runs
     where there is no isolation. `on_progress` is given each line of standard error.
     """
     isolation.require_isolation(trusted or allow_unisolated)
-    method = isolation.best_isolation()
     given = _existing([script, *inputs])
     started = time.monotonic()
     with tempfile.TemporaryDirectory(prefix="qwright-", ignore_cleanup_errors=True) as folder:
         scratch = Path(folder).resolve()
-        with _start(script.resolve(), args, given, scratch, limits, method, trusted) as child:
+        variables = isolation.environment(scratch, private_copy(numba_cache, scratch))
+        command, plan = _launch(args, given, scratch, limits, trusted)
+        with _start(command, plan, scratch, variables) as child:
             watch = Watch(child, limits, scratch)
             overrun = watch.until_end(on_progress)
     stderr = "\n".join(watch.stderr)[-_STDERR_KEPT:]
@@ -79,7 +81,7 @@ def run_script(
         stderr=stderr,
         ending=ending,
         exit_code=child.returncode,
-        isolation=method,
+        isolation=isolation.best_isolation(),
         seconds=time.monotonic() - started,
         peak_memory_mb=watch.peak_memory / MEGABYTE,
         failure=failure and without_host_details(failure, given),
@@ -104,20 +106,16 @@ def _existing(paths: list[Path]) -> list[Path]:
     return [path.resolve() for path in paths]
 
 
-def _start(
-    script: Path,
-    args: Sequence[str],
-    given: list[Path],
-    scratch: Path,
-    limits: Limits,
-    method: Isolation,
-    trusted: bool,
-) -> subprocess.Popen[bytes]:
-    cache = cache_folder(scratch)
+def _launch(
+    args: Sequence[str], given: list[Path], scratch: Path, limits: Limits, trusted: bool
+) -> tuple[list[str], str]:
+    """The command that starts the launcher, and the plan that the launcher is to read."""
+    method = isolation.best_isolation()
+    cache = bytecode_folder(scratch)
     readable = [*isolation.runtime_paths(), cache, *given]
     writable = [scratch, cache] if trusted else [scratch]
     plan = {
-        "script": str(script),
+        "script": str(given[0]),
         "arguments": [str(argument) for argument in args],
         "isolation": method,
         "readable": [str(path) for path in readable],
@@ -126,17 +124,23 @@ def _start(
         "limits": _resource_limits(limits),
         "site": [str(path) for path in isolation.site_folders()],
         "package": str(PACKAGE),
-        "bytecode": str(cache / "bytecode"),
+        "bytecode": str(cache),
     }
     command = [str(PYTHON), "-S", "-P", *([] if trusted else ["-B"])]
     command.append(str(PACKAGE / "sandbox" / "launcher.py"))
     if method == "bubblewrap":
         prefix = isolation.bubblewrap_command(readable, writable)
         command = [*prefix, "--chdir", str(scratch), *command]
+    return command, json.dumps(plan)
+
+
+def _start(
+    command: list[str], plan: str, scratch: Path, variables: dict[str, str]
+) -> subprocess.Popen[bytes]:
     child = subprocess.Popen(
         command,
         cwd=scratch,
-        env=isolation.environment(scratch, numba_cache(cache, scratch, trusted)),
+        env=variables,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -146,7 +150,7 @@ def _start(
     assert child.stdin is not None
     # A child that could not start has closed the pipe; its standard error says why.
     with suppress(BrokenPipeError), child.stdin:
-        child.stdin.write(json.dumps(plan).encode())
+        child.stdin.write(plan.encode())
     return child
 
 

@@ -139,6 +139,8 @@ def _opens_for_writing(node: ast.AST) -> bool:
         return False
     if (getattr(node.func, "id", None) or _attribute(node.func)) != "open":
         return False
-    arguments = [*node.args, *(keyword.value for keyword in node.keywords if keyword.arg == "mode")]
+    # The built-in takes a path first; the method does not.
+    arguments = node.args[isinstance(node.func, ast.Name) :]
+    arguments += [keyword.value for keyword in node.keywords if keyword.arg == "mode"]
     modes = [set(str(a.value)) for a in arguments if isinstance(a, ast.Constant)]
     return any(mode <= set("rwaxbt+") and mode & set("wax+") for mode in modes)
