@@ -9,6 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from qwright.compiler.decoder import Decoder
+from qwright.compiler.reductions.base import reduce
+from qwright.compiler.reductions.degree import ReduceDegree
+from qwright.compiler.reductions.extremes import RemoveExtremes
+from qwright.compiler.reductions.integers import EncodeIntegers
+from qwright.compiler.reductions.objective import FlipObjective, PriceSoftConstraints
 from qwright.model import Constraint, Cover, Expr, Model
 from qwright.model.model import ABSOLUTE_ROUNDING, ROUNDING
 from qwright.model.parts import Terms
@@ -114,12 +119,19 @@ class BinaryProblem:
 
 def lower(model: Model) -> BinaryProblem:
     """Rewrite any model over bits. In an all-binary model, bit i is variable i."""
-    return as_arrays(model, Decoder.identity(model))
+    steps = [
+        FlipObjective(),
+        PriceSoftConstraints(),
+        RemoveExtremes(),
+        EncodeIntegers(),
+        ReduceDegree(),
+    ]
+    return as_arrays(*reduce(model, steps))
 
 
 def as_arrays(model: Model, decoder: Decoder) -> BinaryProblem:
-    """Store an all-binary model with a quadratic objective and hard linear constraints."""
-    objective, size = model.objective * model.sign, len(model.variables)
+    """Store an all-binary minimization with a quadratic objective and hard linear constraints."""
+    objective, size = model.objective, len(model.variables)
     linear, quadratic = split_by_degree(objective.terms, size)
     squares = Squares(
         np.array([square.weight for square in objective.squares], dtype=float),

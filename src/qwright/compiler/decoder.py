@@ -1,17 +1,16 @@
 """The way back from bits to a model's variables."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel
 
 from qwright.errors import InputError
-from qwright.model import Model
 
 
-class Encoding(BaseModel, frozen=True):
+@dataclass(frozen=True)
+class Encoding:
     """A variable's value: `offset` plus the weights of its set bits."""
 
     name: str
@@ -23,16 +22,9 @@ class Decoder(BaseModel, frozen=True):
     """Bit names, and each variable's encoding; the objective is `sign` times the energy."""
 
     format: Literal[1] = 1
-    sign: Literal[1, -1]
+    sign: int
     bits: list[str]
     variables: list[Encoding]
-
-    @classmethod
-    def identity(cls, model: Model) -> Decoder:
-        variables = [
-            Encoding(name=name, offset=0, bits=[(i, 1)]) for i, name in enumerate(model.names)
-        ]
-        return cls(sign=model.sign, bits=model.names, variables=variables)
 
     def decode(self, bits: Sequence[int] | Mapping[str, int] | str) -> dict[str, int]:
         """Return values by name, from bits in order, bits by name, or a Qiskit counts key."""

@@ -1,6 +1,6 @@
 """Constrained optimization models: variables, an objective and named constraints."""
 
-from qwright.model.expression import Comparison, Expr
+from qwright.model.expression import Comparison, Expr, as_expr
 from qwright.model.functions import covered, dot, maximum, minimum, square, total
 from qwright.model.model import Constraint, Model, Violation
 from qwright.model.parts import Cover, Extreme, ModelError, Square, Variable
@@ -16,6 +16,7 @@ __all__ = [
     "Square",
     "Variable",
     "Violation",
+    "as_expr",
     "covered",
     "dot",
     "maximum",

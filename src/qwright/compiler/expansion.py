@@ -1,0 +1,84 @@
+"""Multiplying out squares and penalties, and predicting the size of the result."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from qwright.compiler.binary import BinaryProblem, Floats, Squares
+from qwright.compiler.grid import common_step
+from qwright.compiler.penalties import Shape
+
+
+@dataclass(frozen=True)
+class Products:
+    """The sum of `weights * g * (g - shifts)`, where `g = matrix @ x + constants`."""
+
+    weights: Floats
+    matrix: sparse.csr_array
+    constants: Floats
+    shifts: Floats  # Each 0 or 1.
+
+    @classmethod
+    def of_squares(cls, squares: Squares) -> Products:
+        """Take over the objective's squares, with whole coefficients where there is a step."""
+        weights, matrix = squares.weights.copy(), squares.matrix.copy()
+        constants = squares.offsets.copy()
+        for k in range(len(weights)):
+            values = matrix.data[matrix.indptr[k] : matrix.indptr[k + 1]]
+            if step := common_step(np.append(values, constants[k]), 2**22):
+                values[:], constants[k] = np.rint(values / step), round(constants[k] / step)
+                weights[k] *= step**2
+        return cls(weights, matrix, constants, np.zeros(len(weights)))
+
+    @classmethod
+    def of_penalties(cls, shapes: list[Shape], weights: list[float], size: int) -> Products:
+        brackets = [bracket for shape in shapes for bracket in shape.brackets]
+        shifts = np.array([bracket.adjacent for bracket in brackets], dtype=float)
+        entries = (
+            [value for bracket in brackets for value in bracket.coefficients],
+            [bit for bracket in brackets for bit in bracket.bits],
+            np.cumsum([0, *(len(bracket.bits) for bracket in brackets)]),
+        )
+        each = [w for shape, w in zip(shapes, weights, strict=True) for _ in shape.brackets]
+        return cls(
+            np.array(each) / (1 + shifts),
+            sparse.csr_array(entries, shape=(len(brackets), size), dtype=float),
+            np.array([bracket.constant for bracket in brackets], dtype=float),
+            shifts,
+        )
+
+    def joined(self, narrower: Products) -> Products:
+        """Append products that do not involve the last bits."""
+        padded = narrower.matrix.copy()
+        padded.resize((padded.shape[0], self.matrix.shape[1]))
+        return Products(
+            np.append(self.weights, narrower.weights),
+            sparse.vstack([self.matrix, padded], format="csr"),
+            np.append(self.constants, narrower.constants),
+            np.append(self.shifts, narrower.shifts),
+        )
+
+    def expand(self) -> tuple[sparse.csr_array, float]:
+        """Return the upper triangular matrix and the constant, using x*x = x."""
+        weighted = sparse.csr_array(self.matrix.multiply(self.weights[:, None]))
+        gram = sparse.csr_array(weighted.T) @ self.matrix
+        diagonal = gram.diagonal() + weighted.T @ (2 * self.constants - self.shifts)
+        matrix = 2 * sparse.triu(gram, 1, "csr") + sparse.diags_array(diagonal, shape=gram.shape)
+        return matrix, math.fsum(self.weights * self.constants * (self.constants - self.shifts))
+
+
+def predict_couplings(problem: BinaryProblem, shapes: list[Shape]) -> int:
+    """Bound the number of couplings; exact unless terms overlap or cancel."""
+    shared = problem.quadratic.nnz
+    shared += sum(math.comb(length, 2) for length in np.diff(problem.squares.matrix.indptr))
+    with_slack = 0
+    for shape in shapes:
+        for bracket in shape.brackets:
+            own = math.comb(len(bracket.bits) - shape.slack_bits, 2)
+            shared += own
+            with_slack += math.comb(len(bracket.bits), 2) - own
+    return int(min(shared, math.comb(problem.num_bits, 2)) + with_slack)

@@ -1,0 +1,1 @@
+"""Steps that each remove one feature from a model, and carry solutions back."""

@@ -1,0 +1,141 @@
+"""Removal of abs, min and max."""
+
+import math
+from collections import deque
+from itertools import product
+
+from qwright.compiler.grid import common_step
+from qwright.compiler.reductions.base import Reduction
+from qwright.model import Constraint, Expr, Extreme, Model, ModelError, total
+
+# A maximum over this few binaries is a polynomial that needs at most one ancilla.
+_MOST_TABULATED = 3
+_MOST_EXACT_STEPS = 2**22
+_APPROXIMATE_STEPS = 2**12
+
+
+class RemoveExtremes(Reduction):
+    """Replaces each maximum by constraints on its parts, or by an integer that bounds them."""
+
+    def rewrite(self, model: Model) -> Model:
+        self._model, self._count = model, 0
+        self._pending = deque(model.constraints)
+        model.constraints = []
+        if model.objective.extremes:
+            addends = [self._in_objective(extreme) for extreme in model.objective.extremes]
+            model.objective = total([_without_extremes(model.objective), *addends])
+        finished = []
+        while self._pending:
+            constraint = self._pending.popleft()
+            if constraint.expr.extremes:
+                self._in_constraint(constraint)
+            else:
+                finished.append(constraint)
+            # Parts may hold maxima of their own.
+            self._pending.extend(model.constraints)
+            model.constraints.clear()
+        model.constraints = finished
+        return model
+
+    def _in_objective(self, extreme: Extreme) -> Expr:
+        expr = Expr(self._model.variables, {}, extremes=(extreme,))
+        support = sorted(_support(expr))
+        if len(support) <= _MOST_TABULATED and all(expr.variables[i].is_binary for i in support):
+            return _tabulated(expr, support)
+        return self._stand_in(extreme, "objective", capped=True, floored=False)
+
+    def _in_constraint(self, constraint: Constraint) -> None:
+        name, rest = constraint.name, _without_extremes(constraint.expr)
+        capped, floored = constraint.upper < math.inf, constraint.lower > -math.inf
+        if len(constraint.expr.extremes) > 1:
+            stand_ins = [self._stand_in(e, name, capped, floored) for e in constraint.expr.extremes]
+            expr = total([rest, *stand_ins])
+            self._pending.append(Constraint(name, expr, constraint.lower, constraint.upper))
+            return
+        weight, parts = constraint.expr.extremes[0]
+        options = [rest + weight * part for part in parts]
+        if capped:
+            self._cap(options, constraint.upper, name, every=weight > 0)
+        if floored:
+            self._cap([-option for option in options], -constraint.lower, name, every=weight < 0)
+
+    def _cap(self, options: list[Expr], limit: float, name: str, every: bool) -> None:
+        """Require every option, or one that new bits point to, to be at most `limit`."""
+        model = self._model
+        if every:
+            for option in options:
+                model.require(option <= limit, name)
+            return
+        label = self._label("choice")
+        if len(options) == 2:
+            first = model.binary(model.unused_name(label))
+            switches = [first, 1 - first]
+        else:
+            names = [model.unused_name(f"{label}[{i}]") for i in range(len(options))]
+            switches = model.one_hot(names, name)
+        for switch, option in zip(switches, options, strict=True):
+            model.implies(switch, option <= limit, name)
+
+    def _stand_in(self, extreme: Extreme, owner: str, capped: bool, floored: bool) -> Expr:
+        """Return weight * t, where t can err from the maximum only to the solver's cost."""
+        model, label = self._model, self._label("max")
+        largest = Expr(model.variables, {}, extremes=(Extreme(1.0, extreme.parts),))
+        low, high = largest.bounds()
+        step = common_step(_coefficients(largest), _MOST_EXACT_STEPS)
+        if step is not None:
+            first, last = round(low / step), round(high / step)
+        elif capped and floored:
+            raise ModelError(
+                f"In {owner!r}, abs, minimum or maximum must be matched exactly, but its "
+                "coefficients have no common step. Round them to a few decimals."
+            )
+        else:
+            step = max(-low, high, high - low) / _APPROXIMATE_STEPS or 1.0
+            first, last = math.floor(low / step), math.ceil(high / step)
+            self.notes.append(
+                f"{owner}: the coefficients of a maximum have no common step, so it is rounded, "
+                f"which can cost up to {abs(extreme.weight) * step:.3g}."
+            )
+        stand_in = step * model.integer(model.unused_name(label), first, last)
+        stays_above = capped if extreme.weight > 0 else floored
+        stays_below = floored if extreme.weight > 0 else capped
+        lower, upper = 0.0 if stays_below else -math.inf, 0.0 if stays_above else math.inf
+        self._pending.append(Constraint(f"{owner}: {label}", largest - stand_in, lower, upper))
+        return extreme.weight * stand_in
+
+    def _label(self, kind: str) -> str:
+        self._count += 1
+        return f"{kind}{self._count}"
+
+
+def _without_extremes(expr: Expr) -> Expr:
+    return Expr(expr.variables, expr.terms, expr.squares, expr.covers)
+
+
+def _support(expr: Expr) -> set[int]:
+    polynomials = [expr.terms, *(square.terms for square in expr.squares)]
+    numbers = {i for terms in polynomials for monomial in terms for i in monomial}
+    numbers.update(i for cover in expr.covers for i in cover.variables.tolist())
+    return numbers.union(*(_support(part) for _, parts in expr.extremes for part in parts))
+
+
+def _coefficients(expr: Expr) -> list[float]:
+    """Return numbers of which every value of the expression is a whole combination."""
+    numbers = [*expr.expanded().terms.values(), *(w for c in expr.covers for w in c.weights)]
+    for weight, parts in expr.extremes:
+        numbers += [weight * number for part in parts for number in _coefficients(part)]
+    return numbers
+
+
+def _tabulated(expr: Expr, support: list[int]) -> Expr:
+    """Return the polynomial that agrees with `expr`, by Möbius inversion of its table."""
+    terms: dict[tuple[int, ...], float] = {}
+    values = [0] * len(expr.variables)
+    for bits in product((0, 1), repeat=len(support)):
+        for number, bit in zip(support, bits, strict=True):
+            values[number] = bit
+        ones = tuple(number for number in support if values[number])
+        known = math.fsum(c for monomial, c in terms.items() if set(monomial) <= set(ones))
+        if not math.isclose(value := expr.value(values), known, rel_tol=1e-14):
+            terms[ones] = value - known
+    return Expr(expr.variables, terms)
