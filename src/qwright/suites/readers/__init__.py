@@ -1,35 +1,23 @@
-"""Users' files to a suite."""
+"""Users' files, recognized by their content, to a suite or to plain rows."""
 
-import csv
-import json
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import numpy as np
-from scipy.sparse import csr_array
-
-from qwright.suites.suite import Column, Coverage, Suite
+if TYPE_CHECKING:
+    from qwright.suites.suite import Suite
 
 
-def read_suite(paths: Iterable[str | Path]) -> Suite:
-    """Read a CSV table and, optionally, a JSON map from each test to what it covers."""
-    files = {Path(path).suffix: Path(path).read_text("utf-8-sig") for path in paths}
-    header, *rows = csv.reader(files[".csv"].splitlines())
-    ids, *others = zip(*rows, strict=True)
-    columns = {}
-    for name, cells in zip(header[1:], others, strict=True):
-        try:
-            columns[name] = Column(cells, np.array(cells, dtype=float))
-        except ValueError:
-            columns[name] = Column(cells)
-    coverages = {}
-    if ".json" in files:
-        covered = json.loads(files[".json"])
-        items: dict[object, int] = {}
-        found = [[items.setdefault(i, len(items)) for i in covered.get(t, ())] for t in ids]
-        starts = np.cumsum([0, *map(len, found)])
-        indices = np.array([index for row in found for index in row])
-        matrix = csr_array((np.ones(len(indices), bool), indices, starts), (len(ids), len(items)))
-        matrix.sum_duplicates()
-        coverages["coverage"] = Coverage(matrix, [str(item) for item in items], "lines")
-    return Suite(ids, columns, coverages)
+def read_suite(paths: Iterable[str | Path]) -> "Suite":
+    """Read test results, tables and coverage data, and join them on the tests' ids."""
+    from qwright.suites.readers.join import join
+    from qwright.suites.readers.recognize import read_sources
+
+    return join(read_sources([Path(path) for path in paths]))
+
+
+def read_table(path: str | Path) -> list[dict[str, str | int | float]]:
+    """The rows of a CSV, TSV, JSON or spreadsheet table by column name, numbers as numbers."""
+    from qwright.suites.readers.recognize import open_table
+
+    return open_table(Path(path)).records()

@@ -1,0 +1,151 @@
+"""`pytest --qwright-select=RUN_FOLDER`: run a selection, and every test that is new since.
+
+pytest loads this wherever Qwright is installed, so it imports nothing heavy.
+"""
+
+from pathlib import Path
+from typing import Any, TypedDict
+
+import pytest
+
+from qwright.suites.identity import address, clean_id, dotted_module, split_node_id
+from qwright.suites.selection import CANDIDATES, SELECTED
+
+_STALE_SHOWN = 10
+
+
+class _Summary(TypedDict):
+    """What the selection did, in plain data that an xdist worker can send."""
+
+    selected: int
+    new: int
+    deselected: int
+    stale: list[str]
+    refusal: str
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("qwright").addoption(
+        "--qwright-select",
+        metavar="RUN_FOLDER",
+        help="run the tests that Qwright selected, and any that its data did not know",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if (folder := config.getoption("qwright_select")) is not None:
+        selection = _Selection(config.invocation_params.dir / folder)
+        config.pluginmanager.register(selection, "qwright-selection")
+
+
+class _Selection:
+    """The hooks of a session that has a selection."""
+
+    def __init__(self, folder: Path) -> None:
+        self.selected = _read_ids(folder / SELECTED)
+        if not self.selected:
+            raise pytest.UsageError(f"qwright: {folder / SELECTED} selects no tests")
+        self.known = _read_ids(folder / CANDIDATES) | self.selected
+        self.summary: _Summary | None = None
+
+    # First, so that the tests which -k and -m remove are not taken for stale.
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(
+        self, config: pytest.Config, items: list[pytest.Item]
+    ) -> None:
+        files = {split_node_id(test)[0] for test in self.known.values()}
+        root = _recorded_root(config.rootpath, {item.path for item in items}, files)
+        found = {item: _address_of(item, root) for item in items}
+        present = set(found.values())
+        searched = [(config.invocation_params.dir / arg).resolve() for arg in config.args]
+        stale = [
+            test
+            for key, test in self.selected.items()
+            if key not in present and _was_sought(root / split_node_id(test)[0], searched)
+        ]
+        dropped = {key for key in present if key in self.known and key not in self.selected}
+        refusal = ""
+        if len(stale) == len(self.selected):
+            refusal = "none of the selected tests exists here; select again from fresh data"
+            dropped = present
+        config.hook.pytest_deselected(items=[item for item in items if found[item] in dropped])
+        items[:] = [item for item in items if found[item] not in dropped]
+        selected = sum(found[item] in self.selected for item in items)
+        self.summary = _Summary(
+            selected=selected,
+            new=len(items) - selected,
+            deselected=len(found) - len(items),
+            stale=stale,
+            refusal=refusal,
+        )
+        if hasattr(config, "workeroutput"):
+            config.workeroutput["qwright"] = self.summary
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        self.summary = getattr(node, "workeroutput", {}).get("qwright", self.summary)
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if self.summary and self.summary["refusal"]:
+            session.exitstatus = pytest.ExitCode.USAGE_ERROR
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        if not (summary := self.summary):
+            return
+        write, stale = terminalreporter.write_line, summary["stale"]
+        if summary["refusal"]:
+            write(f"qwright: {summary['refusal']}", red=True)
+        else:
+            write(
+                f"qwright: {summary['selected']} selected, {summary['new']} new (or skipped in "
+                f"the data), {summary['deselected']} left out"
+            )
+        if stale:
+            write(f"qwright: warning: {len(stale)} stale (selected, but not found):", yellow=True)
+            for test in stale[:_STALE_SHOWN]:
+                write(f"  {test}", yellow=True)
+
+
+def _read_ids(path: Path) -> dict[str, str]:
+    """Ids by address, since JUnit XML does not say where a file's path ends and a class begins."""
+    try:
+        ids = map(clean_id, path.read_text("utf-8-sig").splitlines())
+    except (OSError, UnicodeDecodeError) as error:
+        raise pytest.UsageError(
+            f"qwright: cannot read {path.name}; give the --out folder of a run ({error})"
+        ) from error
+    return {address(test): test for test in ids if test}
+
+
+def _recorded_root(rootdir: Path, collected: set[Path], files: set[str]) -> Path:
+    """The folder that the recorded ids are relative to, which need not be today's rootdir."""
+    modules = set(map(dotted_module, files))
+    roots = {
+        parent
+        for path in collected
+        for parent in path.parents
+        if dotted_module(path.relative_to(parent).as_posix()) in modules
+    }
+    others = sorted(roots - {rootdir})
+    if not others:
+        return rootdir
+    return max([rootdir, *others], key=lambda root: sum(_exists(root / file) for file in files))
+
+
+def _address_of(item: pytest.Item, root: Path) -> str:
+    file, name = split_node_id(item.nodeid)
+    if item.path.is_relative_to(root):
+        file = item.path.relative_to(root).as_posix()
+    return address(clean_id(f"{file}::{name}"))
+
+
+def _was_sought(file: Path, searched: list[Path]) -> bool:
+    """A test in a folder that this session did not look at is not stale."""
+    return not _exists(file) or any(file.resolve().is_relative_to(path) for path in searched)
+
+
+def _exists(file: Path) -> bool:
+    try:
+        return file.is_file()
+    except OSError:  # An id from another runner may be too long for a path.
+        return False

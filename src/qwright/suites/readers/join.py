@@ -1,0 +1,225 @@
+"""Joins what the files say about each test into one suite, and reports what did not join."""
+
+import re
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from qwright.errors import InputError
+from qwright.suites.identity import address, dotted_module, split_node_id
+from qwright.suites.readers.coverage_py import RECORD_COMMAND
+from qwright.suites.readers.limits import MAX_TESTS, check_limit
+from qwright.suites.readers.matching import match_ids
+from qwright.suites.readers.matrices import name_kind
+from qwright.suites.readers.sources import (
+    Incidence,
+    Listing,
+    Sources,
+    boolean_matrix,
+    counted,
+    quoted,
+    some,
+)
+from qwright.suites.suite import Column, Coverage, Suite
+
+
+def join(sources: Sources) -> Suite:
+    """The candidates are the tests of the JUnit reports, or else of the longest table."""
+    notes = sources.notes
+    listings = _stack(sources.listings) or [_listing_of(sources.incidences)]
+    main = max(listings, key=lambda listing: (listing.guessed_ids, len(listing.ids)))
+    check_limit(main.source, len(main.ids), MAX_TESTS, "tests")
+    if not main.ids or "" in main.ids:
+        raise InputError(f"{main.source}: {'a test has no id' if main.ids else 'no tests'}")
+    columns = dict(main.columns)
+    recorded: dict[int, str] = {}
+    for listing in listings:
+        if listing is not main:
+            places = _places(listing.source, listing.ids, main, recorded, notes)
+            for name, column in listing.columns.items():
+                clashes = name.lower() in map(str.lower, columns)
+                label = f"{name} ({Path(listing.source).name})" if clashes else name
+                columns[label] = _reorder(name, column, listing, places, main)
+    aligned: dict[str, list[Incidence]] = {}
+    for incidence in (_by_test(each, main.ids) for each in sources.incidences):
+        aligned.setdefault(incidence.key, []).append(_align(incidence, main, recorded, notes))
+    coverages = {key: _unite(parts, main, notes) for key, parts in aligned.items()}
+    ids = _real_ids([*main.ids, *main.skipped], recorded) if main.guessed_ids else main.ids
+    count = len(main.ids)
+    return Suite(
+        tuple(ids[:count]), columns, coverages, list(dict.fromkeys(notes)), tuple(ids[count:])
+    )
+
+
+def _stack(listings: list[Listing]) -> list[Listing]:
+    """Tables with the same columns are parts of one."""
+    stacks: dict[object, Listing] = {}
+    for listing in listings:
+        shape = listing.guessed_ids, frozenset((n, c.unit) for n, c in listing.columns.items())
+        if (top := stacks.setdefault(shape, listing)) is listing:
+            continue
+        if shared := sorted(set(top.ids) & set(listing.ids)):
+            raise InputError(
+                f"{listing.source}: duplicate id {quoted(shared[0])}, which {top.source} also "
+                "has, with the same columns; give each test once"
+            )
+        top.ids += listing.ids
+        for name, upper in top.columns.items():
+            lower = listing.columns[name]
+            numbers = None
+            if upper.numbers is not None and lower.numbers is not None:
+                numbers = np.concatenate([upper.numbers, lower.numbers])
+            cells = [*upper.cells, *lower.cells]
+            top.columns[name] = Column(cells, numbers, upper.unit, upper.fault or lower.fault)
+    return list(stacks.values())
+
+
+def _listing_of(incidences: list[Incidence]) -> Listing:
+    """With nothing but coverage, every test that it names is a candidate."""
+    ids: dict[str, None] = {}
+    for incidence in sorted(incidences, key=lambda each: each.key != "coverage"):
+        places = match_ids(incidence.tests, list(ids))
+        ids |= dict.fromkeys(t for t, at in zip(incidence.tests, places, strict=True) if at is None)
+    return Listing(incidences[0].source, list(ids), {})
+
+
+def _places(
+    source: str, names: list[str], main: Listing, recorded: dict[int, str], notes: list[str]
+) -> list[int | None]:
+    """Each name's place among the candidates, noting the real node ids that turn up."""
+    places = match_ids(names, [*main.ids, *main.skipped])
+    strays = list(dict.fromkeys(n for n, at in zip(names, places, strict=True) if at is None))
+    if strays:
+        _refuse_pooled_contexts(source, strays, main)
+    if len(strays) == len(set(names)):
+        raise InputError(
+            f"{source}: none of its tests ({some(names, 2)}) is in {main.source} "
+            f"({some(main.ids, 2)}); both must name the tests alike"
+        )
+    if strays:
+        notes.append(
+            f"{source}: {counted(len(strays), 'id')} not in {main.source}, and left out: "
+            f"{some(strays)}."
+        )
+    for name, at in zip(names, places, strict=True):
+        if at is not None and re.match(r"[^\[]*\.\w+::", name):
+            recorded.setdefault(at, name)
+    return [at if at is not None and at < len(main.ids) else None for at in places]
+
+
+def _refuse_pooled_contexts(source: str, strays: list[str], main: Listing) -> None:
+    """coverage.py's own `test_function` contexts pool all the cases of a parametrized test."""
+    functions = list({address(t).partition("[")[0] for t in main.ids if ".py::" in t and "[" in t})
+    contexts = [name for name in strays if re.fullmatch(r"\w+(\.\w+)+", name)]
+    for name, at in zip(contexts, match_ids(contexts, functions), strict=True):
+        if at is not None:
+            raise InputError(
+                f"{source}: {quoted(name)} stands for all the cases of a parametrized test; "
+                f"record them apart with `{RECORD_COMMAND}`"
+            )
+
+
+def _reorder(
+    name: str, column: Column, listing: Listing, places: list[int | None], main: Listing
+) -> Column:
+    rows = np.full(len(main.ids), -1)
+    for row, at in enumerate(places):
+        if at is not None:
+            rows[at] = row
+    fault = column.fault
+    if absent := [main.ids[at] for at in np.flatnonzero(rows < 0)]:
+        fault = f"{listing.source}: no row, and so no {quoted(name)}, for {some(absent)}"
+    numbers = None if column.numbers is None else np.append(column.numbers, np.nan)[rows]
+    return Column([column.cells[r] if r >= 0 else "" for r in rows], numbers, column.unit, fault)
+
+
+def _by_test(incidence: Incidence, ids: list[str]) -> Incidence:
+    """Turn round a map that lists the tests of each item."""
+    known = set(ids)
+    if not (
+        incidence.items and known.isdisjoint(incidence.tests) and known >= set(incidence.items)
+    ):
+        return incidence
+    key, noun = name_kind(Path(incidence.source), incidence.tests)
+    matrix = incidence.matrix.T.tocsr()
+    return Incidence(incidence.source, key, noun, incidence.items, incidence.tests, matrix)
+
+
+def _align(
+    incidence: Incidence, main: Listing, recorded: dict[int, str], notes: list[str]
+) -> Incidence:
+    """The incidence with a row for each candidate."""
+    places = _places(incidence.source, incidence.tests, main, recorded, notes)
+    rows = {row: at for row, at in enumerate(places) if at is not None}
+    gather = boolean_matrix(list(rows.values()), list(rows), (len(main.ids), len(places)))
+    return replace(incidence, matrix=gather @ incidence.matrix)
+
+
+def _unite(parts: list[Incidence], main: Listing, notes: list[str]) -> Coverage:
+    """One matrix over the items that depend on the selection, in a fixed order."""
+    noun = parts[0].noun
+    free = frozenset().union(*(part.free for part in parts))
+    listed = {part.items[index] for part in parts for index in _reached(part.matrix)} - free
+    if not listed:
+        raise InputError(
+            f"{parts[0].source}: no test reaches any {noun}, beyond those run at import"
+        )
+    items = sorted(listed, key=_natural)
+    column_of = {item: index for index, item in enumerate(items)}
+    matrix = csr_array((len(main.ids), len(items)), dtype=bool)
+    for part in parts:
+        kept = [index for index, item in enumerate(part.items) if item in column_of]
+        targets = [column_of[part.items[index]] for index in kept]
+        matrix += part.matrix @ boolean_matrix(kept, targets, (len(part.items), len(items)))
+    matrix.sort_indices()
+    if free:
+        notes.append(f"{len(free):,} {noun} run at import, whatever is selected, and do not count.")
+    if lost := {item for part in parts for item in part.items} - listed - free:
+        notes.append(f"No candidate reaches {len(lost):,} of the {noun} listed; they do not count.")
+    absent = int((np.sum([np.diff(part.matrix.indptr) for part in parts], axis=0) == 0).sum())
+    if idle := int((np.diff(matrix.indptr) == 0).sum()):
+        groups = [f"{counted(absent, 'test')} with no {noun} recorded at all"] if absent else []
+        if idle > absent:
+            groups.append(f"{counted(idle - absent, 'test')} with only {noun} that run at import")
+        notes.append(f"Minimizing by {noun} always drops {' and '.join(groups)}.")
+    return Coverage(matrix, _without_common_folder(items), noun)
+
+
+def _reached(matrix: csr_array) -> list[int]:
+    reached = np.zeros(matrix.shape[1], bool)
+    reached[matrix.indices] = True
+    return [int(index) for index in np.flatnonzero(reached)]
+
+
+def _natural(item: str) -> tuple[str, int, str]:
+    stem = item.rstrip("0123456789")
+    return stem, len(item), item
+
+
+def _without_common_folder(items: list[str]) -> list[str]:
+    """Absolute paths say where the tests ran, which the reader of a report does not need."""
+    shared = "".join(
+        a for a, _ in takewhile(lambda p: p[0] == p[1], zip(min(items), max(items), strict=False))
+    )
+    folder = re.match(r"(/|[A-Za-z]:\\)(.*[/\\])?", shared)
+    return [item[folder.end() :] for item in items] if folder else items
+
+
+def _real_ids(ids: list[str], recorded: dict[int, str]) -> list[str]:
+    """Recorded node ids replace guesses, and show where the other tests' files end."""
+    files = {dotted_module(f): f for f in {split_node_id(test)[0] for test in recorded.values()}}
+    real = []
+    for index, test in enumerate(ids):
+        head, bracket, parameters = address(test).partition("[")
+        parts = head.split(".")
+        for length in range(len(parts) - 1, 0, -1):
+            file = files.get(".".join(parts[:length]))
+            if file and file != split_node_id(test)[0]:
+                test = "::".join([file, *parts[length:]]) + bracket + parameters
+            if file:
+                break
+        real.append(recorded.get(index, test))
+    return real

@@ -1,0 +1,207 @@
+"""Finds the table in a grid: its header, and the rows that are data."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from qwright.errors import InputError
+from qwright.suites.readers.cells import MISSING, UNIT_SECONDS, read_cell
+from qwright.suites.readers.columns import Cells
+from qwright.suites.readers.grids import Grid
+from qwright.suites.readers.headers import header_unit, id_rank, names_measure, words
+from qwright.suites.readers.sources import counted, quoted
+from qwright.suites.suite import Column
+
+_SUMMARY = re.compile(r"((grand |sub-?)?totals?|sum|summe|gesamt|average)( \(.*\))?:?", re.I)
+_REMARK = re.compile(r"#(\s|$)|```")
+_HEADER_SEARCH_ROWS = 40
+
+
+@dataclass
+class Table:
+    """Named columns of cells."""
+
+    grid: Grid
+    cells: dict[str, Cells]
+    numbers: list[int]
+    # The first column's name, if it had none of its own.
+    unnamed_first: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def place(self, index: int) -> str:
+        """The file and row of a data row, for a message."""
+        return f"{self.grid.source}, {self.grid.row_noun} {self.numbers[index]}"
+
+    def column(self, name: str) -> Column:
+        """One column, with its numbers."""
+        return self.cells[name].column(self.place, self._marks, self.grid.separator)
+
+    def records(self) -> list[dict[str, str | int | float]]:
+        """The rows by column name. In a numeric column, a missing value stays as its text."""
+        columns = [self._values(name) for name in self.cells]
+        return [dict(zip(self.cells, row, strict=True)) for row in zip(*columns, strict=True)]
+
+    def _values(self, name: str) -> list[str | int | float]:
+        column, readings = self.column(name), self.cells[name].readings
+        labels = any(
+            re.match(r"0\d+$", c) or not (r or MISSING.fullmatch(c)) for c, r in readings.items()
+        )
+        if column.numbers is None or labels:
+            return list(column.cells)
+        values: list[str | int | float] = []
+        for cell, number in zip(column.cells, column.numbers.tolist(), strict=True):
+            if math.isnan(number) and readings[cell]:
+                raise InputError(column.fault)
+            if cell.isdecimal() and float(cell) == number:
+                values.append(int(cell))
+            else:
+                values.append(
+                    cell if math.isnan(number) else int(number) if number.is_integer() else number
+                )
+        return values
+
+    @cached_property
+    def _marks(self) -> set[str]:
+        # Ids such as 1.1 and 1.2 say nothing about how numbers are written.
+        measured = (cells for name, cells in self.cells.items() if id_rank(name) is None)
+        return {mark for cells in measured for mark in cells.marks}
+
+
+def find_table(grid: Grid) -> Table:
+    """The table below any title rows, less its units row, remarks and totals."""
+    if not grid.rows:
+        raise InputError(f"{grid.source}: there is nothing in it")
+    start = 0 if grid.header_first else _header_index(grid)
+    header = grid.rows[start]
+    notes = [f"{grid.source}: skipped {counted(start, 'row')} above the header."] if start else []
+    body = dict(zip(grid.numbers[start + 1 :], grid.rows[start + 1 :], strict=True))
+    units: list[str] = []
+    if not grid.header_first:
+        body = {number: row for number, row in body.items() if not _is_aside(row, header)}
+        _check_widths(grid, header, body)
+        if body and _is_units_row(next(iter(body.values()))):
+            units = body.pop(next(iter(body)))
+        notes += _drop_summaries(grid, body)
+    if not body:
+        raise InputError(f"{grid.source}: there are no rows below the header")
+    table = Table(grid, {}, list(body), notes=notes)
+    for index in range(max(map(len, [header, *body.values()]))):
+        cells = [_at(row, index) for row in body.values()]
+        name = " ".join(_at(header, index).split())
+        if not name and not any(cells):
+            continue
+        if not name:
+            name = f"column {index + 1}"
+            table.unnamed_first = table.unnamed_first if table.cells else name
+        if name in table.cells:
+            raise InputError(f"{grid.source}: two columns are named {quoted(name)}; rename one")
+        unit = UNIT_SECONDS.get("".join(words(_at(units, index)))) or header_unit(name, header)
+        table.cells[name] = Cells(name, cells, unit)
+    return table
+
+
+def _at(row: list[str], index: int) -> str:
+    return row[index] if index < len(row) else ""
+
+
+def _header_index(grid: Grid) -> int:
+    rows = grid.rows[:_HEADER_SEARCH_ROWS]
+    widest = max(sum(map(bool, row)) for row in rows)
+    first = min(next(i for i, cell in enumerate(row) if cell) for row in rows[-3:])
+    ranked: list[tuple[bool, bool, bool, int]] = []
+    data_rows = 0
+    for index, row in enumerate(rows):
+        filled = [cell for cell in row if cell]
+        wide = 2 * sum(map(bool, row[first + 1 :])) > widest - 1 or widest == 1
+        if _may_be_header(row, first):
+            ids = any(id_rank(cell) is not None for cell in filled)
+            # A test may be named "login time" too, so one such name proves nothing.
+            known = ids or (wide and not ranked and any(map(names_measure, filled)))
+            ranked.append((wide, known, len(set(filled)) == len(filled), -index))
+            data_rows = 0
+        elif wide and (data_rows := data_rows + 1) > 2:
+            break
+    wide, known, _, index = max(ranked, default=(False, False, False, 0))
+    if not (wide or known):
+        raise InputError(f"{grid.source}: found no header; name the columns in the first row")
+    return -index
+
+
+def _may_be_header(row: list[str], first: int) -> bool:
+    """A header holds no numbers, unless they label the columns of a matrix."""
+    numbers = [cell for cell in row if read_cell(cell)]
+    if not numbers:
+        return True
+    corner = _at(row, first)
+    if len(numbers) < 2 or not all(map(str.isdecimal, numbers)) or re.search(r"\d", corner):
+        return False
+    labels = list(map(int, numbers))
+    if not corner or id_rank(corner) is not None:
+        return len(set(labels)) == len(labels)
+    return labels[0] > 0 and labels == list(range(labels[0], labels[0] + len(labels)))
+
+
+def _is_aside(row: list[str], header: list[str]) -> bool:
+    """A comment, or the header again where files were pasted together."""
+    return row == header or bool(_REMARK.match(row[0]) and not any(row[1:]))
+
+
+def _check_widths(grid: Grid, header: list[str], body: dict[int, list[str]]) -> None:
+    named = max(index for index, cell in enumerate(header) if cell) + 1
+    for number, row in body.items():
+        if len(row) > len(header) and any(row[named:]):
+            raise InputError(
+                f"{grid.source}, row {number}: {len(row)} cells under {named} column names; "
+                f"put quotation marks around a value that holds {grid.separator!r}"
+            )
+
+
+def _is_units_row(row: list[str]) -> bool:
+    units = ["".join(words(cell)) for cell in row if cell]
+    bare = not row[0] or row[0].lower() in ("-", "unit", "units") or row[0][0] in "(["
+    return bare and any(unit in UNIT_SECONDS for unit in units) and not any(map(read_cell, row))
+
+
+def _drop_summaries(grid: Grid, body: dict[int, list[str]]) -> list[str]:
+    """Remove totals from the body. A row that only looks like one is not guessed at."""
+    labelled = {
+        number: cell
+        for number, row in body.items()
+        for cell in row
+        if 2 < len(cell) < 40 and _SUMMARY.fullmatch(cell)
+    }
+    notes = []
+    for number, label in labelled.items():
+        row = body[number]
+        column = row.index(label)
+        leads = not any(cell and not read_cell(cell) for cell in row[:column])
+        repeats = Counter(_at(other, column) for other in body.values())[label] if leads else 0
+        if repeats != 1:
+            continue
+        others = [other for at, other in body.items() if at not in labelled]
+        if others and _summarizes(row, others):
+            del body[number]
+            notes.append(f"{grid.source}: skipped row {number}, a summary ({quoted(label)}).")
+        elif number > max(body.keys() - labelled.keys(), default=number) and label[0].isupper():
+            raise InputError(
+                f"{grid.source}, row {number}: {quoted(label)} looks like a summary, but does not "
+                "match the rows above; delete it, or rename it if it is data"
+            )
+    return notes
+
+
+def _summarizes(row: list[str], others: list[list[str]]) -> bool:
+    for index, cell in enumerate(row):
+        stated = read_cell(cell)
+        if not stated or not (stated.point or stated.comma):
+            continue
+        readings = [r for other in others if (r := read_cell(_at(other, index)))]
+        for mark in (0, 1):
+            total = sum(float(reading[mark]) for reading in readings)
+            mean = total / max(len(readings), 1)
+            expected = mean if any(c.lower().startswith("average") for c in row) else total
+            if math.isclose(float(stated[mark]), expected, rel_tol=2e-3):
+                return True
+    return False
