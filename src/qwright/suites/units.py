@@ -17,7 +17,7 @@ def name_words(name: str) -> list[str]:
 
 
 def unit_of(name: str, suite: Suite, time_unit: TimeUnit | None = None) -> TimeUnit | None:
-    """A quantity's unit of time: the data's own, else the user's, else seconds; None if not time."""
+    """A column's unit of time: as stated, else as the user says, else seconds. None: not time."""
     if name not in suite.numeric_columns:
         return None
     if stated := suite.time_unit(name):

@@ -1,0 +1,1 @@
+"""The built-in reader of requirements: it places every word, or refuses."""

@@ -1,0 +1,119 @@
+"""Words that set no rule: joints between clauses, courtesies, titles and remarks."""
+
+from qwright.suites.grammar.lexicon import DIRECTIVE_WORDS, PART_WORDS
+from qwright.suites.grammar.names import TestNames
+from qwright.suites.grammar.parser import Matches, Parser, Rules
+from qwright.suites.grammar.phrases import NUMBER_WORDS
+from qwright.suites.grammar.quantities import Quantities
+from qwright.suites.grammar.statements import Aside, Statements
+from qwright.suites.grammar.tokens import SENTENCE_ENDS
+
+RULES = Rules()
+rule = RULES.add
+
+RULES.constants(
+    "JOINT",
+    {
+        True: """END | ',' | ':' | '-' | '(' | ')' | and | but | while | whilst | yet | also | plus
+            | [needed | required] PURPOSE | that | which | still | please | thanks | thank you | hi | hello | subject to
+            | s '.' t '.' | so that | such that | so as to | in order to | as long as | provided [that]
+            | (i | we) ['d | would | just | only] (want | need | like) [to] | (i | we) can [only]
+            | [i | we | you] (must | should) | (need | want | try) [to] | make sure (to | we | you)
+            | (can | could) you | help (me | us) | let 's | doing (it | so) | at the same time
+            | spend it on | use it (to | for)
+            | [THE] (goal | objective | aim | target) (':' | is [to])
+            | (goals | objectives | constraint | constraints | rules | limits | requirements) ':'
+            | no (other | further) (limits | constraints | rules | restrictions)"""
+    },
+)
+
+
+@rule(
+    "clause",
+    "[PICK] (a | the) [REGRESSION] SUBSET | PICK [REGRESSION] TESTS",
+    "(which | what) TESTS ([should | do] (i | we) run | give | gives)",
+)
+def _opening() -> Statements:
+    return ()
+
+
+def match_purpose(parser: Parser, start: int) -> Matches:
+    """A "to" that leads to a verb; in "to 10 minutes" it belongs to something not understood."""
+    verbs = ("KEEP", "PICK", "SPEND", "LAST", "MINIMIZE", "MAXIMIZE")
+    leads = parser.tokens[start].word == "to" and any(parser.parse(v, start + 1) for v in verbs)
+    return [(start + 1, True)] if leads else []
+
+
+@rule(
+    "clause",
+    "(actually | sorry | oops | wait | correction | update) [[','] (no | wait) (',' | END)]",
+    "(scratch | strike | forget) that | no wait | make (that | it) | i (mean | meant)",
+)
+def _correction() -> Statements:
+    return (Aside("correction"),)
+
+
+@rule(
+    "title",
+    "(select | choose | pick) [the] [REGRESSION] TESTS (for | from | of) [THE] SUBJECT_MATTER [SUITE]",
+    "[REGRESSION] TEST selection [(for | of) [THE] SUBJECT_MATTER [SUITE]]",
+)
+def _title() -> Aside:
+    return Aside("title")
+
+
+@rule(
+    "title",
+    "(minimize | reduce | shrink) [THE] [SUBJECT_MATTER] [REGRESSION] [test] suite",
+    "[test] suite (minimization | reduction) [(for | of) [THE] SUBJECT_MATTER]",
+)
+def _shrinking_title() -> Aside:
+    return Aside("shrinking title")
+
+
+RULES.constants(
+    "REASON", {True: "it | they | those | these | that (one | 's | is) | because | since | as it"}
+)
+
+
+class Asides:
+    """Free words, allowed only where they can be seen to hold no rule."""
+
+    def __init__(self, quantities: Quantities, names: TestNames) -> None:
+        self._quantities = quantities
+        self._names = names
+
+    def match_subject(self, parser: Parser, start: int) -> Matches:
+        """What a title says is tested: up to three words that single out no part of the suite."""
+        for end, token in enumerate(parser.tokens[start : start + 3], start + 1):
+            word = token.word
+            if not word[0].isalpha() or word in PART_WORDS or self._may_be_a_rule(parser, end - 1):
+                return
+            if self._names.picks_out(word) or (len(word) == 2 and word[1].isdigit()):
+                return
+            yield end, True
+
+    def match_remark(self, parser: Parser, start: int) -> Matches:
+        """A reason for running or skipping a test, up to the next mark of punctuation."""
+        bracketed = parser.tokens[start - 1].word == "("
+        if not bracketed and not parser.parse("REASON", start):
+            return []
+        end = start
+        while end < len(parser.tokens) and parser.tokens[end].word not in {*SENTENCE_ENDS, *",)"}:
+            if parser.tokens[end].word == "and" and parser.parse("clause", end + 1):
+                break
+            if self._may_be_a_rule(parser, end) or parser.tokens[end].word in ("and", "tests"):
+                return []
+            end += 1
+        return [(end, Aside("remark"))] if end > start else []
+
+    def _may_be_a_rule(self, parser: Parser, at: int) -> bool:
+        word = parser.tokens[at].word
+        names_a_quantity = word not in ("test", "tests") and self._quantities.is_named_by(word)
+        return (
+            word in DIRECTIVE_WORDS
+            or word in NUMBER_WORDS
+            or word[0].isdigit()
+            or names_a_quantity
+            or bool(parser.parse("id", at) or parser.parse("time_unit", at))
+        )

@@ -1,0 +1,215 @@
+"""Clauses that say what to minimize or maximize, with which weights and on which scale."""
+
+from dataclasses import replace
+
+from qwright.suites.grammar.parser import Rules
+from qwright.suites.grammar.statements import (
+    TEST_COUNT,
+    Amount,
+    Goal,
+    Limit,
+    Quantity,
+    Scale,
+    Statements,
+    Unit,
+    Weights,
+)
+from qwright.suites.requirement import Form, Sense
+
+RULES = Rules()
+rule = RULES.add
+
+Goals = tuple[Goal, ...]
+_OPPOSITE: dict[Sense, Sense] = {"min": "max", "max": "min"}
+
+RULES.constants("optimize", {"min": "MINIMIZE | min", "max": "MAXIMIZE | max"})
+RULES.constants(
+    "extreme",
+    {
+        "min": "lowest | smallest | fewest | shortest | minimum | minimal | min",
+        "max": "highest | largest | biggest | greatest | maximum | maximal | max",
+    },
+)
+# After "at" or a bare verb, "most" and "least" mean something else, so they need their "the".
+RULES.constants("utmost", {"min": "least", "max": "most"})
+RULES.constants(
+    "degree", {"min": "few | little | low | small | short", "max": "many | much | high | large"}
+)
+RULES.constants(
+    "GET", {True: "[SUBJECT] (KEEP | PICK | SPEND | has | have) | with | at | in | for"}
+)
+
+
+@rule("weight", "<value:number> | <value:share>")
+@rule(
+    "own_weight",
+    "'(' [(weight | weighted | w) [IS]] <value:weight> [weight] ')'",
+    "[','] [with [a] | at] (weight | weighted) [IS | at | by] <value:weight>",
+)
+def _weight(value: float) -> float:
+    return value
+
+
+@rule("goal", "<quantity> [<weight:own_weight>]")
+def _goal(quantity: Quantity, weight: float | None = None) -> Goal:
+    return Goal(quantity, None, weight)
+
+
+@rule("goals", "[both] <goal> [[','] and <last:goal> | ',' <rest:goals>]")
+def _goals(goal: Goal, last: Goal | None = None, rest: Goals = ()) -> Goals | None:
+    return None if len(rest) == 1 else (goal, *rest, *filter(None, [last]))
+
+
+@rule(
+    "clause",
+    "<sense:optimize> [':'] <goals>",
+    "<sense:optimize> '(' <goals> ')'",
+    "[GET] [the | a] <sense:extreme> [possible] <goals> [POSSIBLE]",
+    "[[GET] the | with] <sense:utmost> [possible] <goals> [POSSIBLE]",
+    "([GET] [the] best [possible] | optimize [for]) <goals> [POSSIBLE]",
+    "[GET] as <sense:degree> [of | a] <goals> as POSSIBLE",
+    "[keep | keeping | make | get | with] <goals> [MUST be] as <sense:degree> as POSSIBLE",
+    "<sense:optimize> <goals> as (much | far) as POSSIBLE",
+)
+def _optimize(goals: Goals, sense: Sense | None = None) -> Statements:
+    return tuple(replace(goal, sense=sense) for goal in goals)
+
+
+@rule(
+    "clause",
+    "(LOSE | REMOVE) (as <sense:degree> [of] <quantity> as POSSIBLE | the <sense:utmost> <quantity>)",
+    "<sense:optimize> ([the] loss (of | in) <quantity> | <quantity> (loss | lost))",
+)
+def _optimize_the_loss(sense: Sense, quantity: Quantity) -> Statements:
+    return (Goal(quantity, _OPPOSITE[sense]),)
+
+
+@rule(
+    "clause",
+    "[GET] [the | a] (smallest | minimal | minimum) [possible] SUBSET [POSSIBLE]",
+    "(keep | make) SELECTION as small as POSSIBLE",
+    "(minimize | minimizing | shrink) [THE] [test] suite [as much as POSSIBLE]",
+)
+def _smallest() -> Statements:
+    return (Goal(TEST_COUNT, "min"),)
+
+
+@rule("quickest", "<adjective>")
+def _superlative(adjective: Quantity) -> Quantity | None:
+    return adjective if adjective.said.endswith("est") else None
+
+
+@rule(
+    "clause",
+    "[GET] [the] <quantity:quickest> [possible] [SUBSET | way] [POSSIBLE]",
+    "[[SUBJECT] (LAST | make SELECTION | keep it)] as <quantity:adjective> as POSSIBLE",
+    "make SELECTION <quantity:adjective>",
+)
+def _quickest(quantity: Quantity) -> Statements:
+    return (Goal(quantity, "min"),)
+
+
+@rule("clause", "[PICK] [the] (<number> <of:quickest> | <of:quickest> <number>) TESTS")
+def _so_many_quickest(number: float, of: Quantity) -> Statements:
+    return Goal(of, "min"), Limit(Amount(number, None, TEST_COUNT), "==")
+
+
+@rule("clause", "[PICK] [the] top <number> [TESTS] by <quantity>")
+def _top(number: float, quantity: Quantity) -> Statements:
+    return Goal(quantity, "max"), Limit(Amount(number, None, TEST_COUNT), "==")
+
+
+@rule("clause", "[PICK] the <number> TESTS")
+def _the_so_many(number: float) -> Statements:
+    return (Limit(Amount(number, None, TEST_COUNT), "pick"),)
+
+
+RULES.constants("sign", {"max": "'+' | plus", "min": "'-' | minus"})
+
+
+# In a formula, a goal's sense is that of its sign until "minimize" turns them all round.
+@rule("product", "[<number> ('*' | x | times)] <quantity> | <quantity> '*' <number>")
+def _product(quantity: Quantity, number: float = 1.0) -> Goal:
+    return Goal(quantity, "max", number)
+
+
+@rule("addends", "<sign> <product> [<addends>]")
+def _addends(sign: Sense, product: Goal, addends: Goals = ()) -> Goals:
+    return replace(product, sense=sign), *addends
+
+
+@rule("clause", "<sense:optimize> [':'] (<product> <addends> | '(' <product> <addends> ')')")
+def _formula(sense: Sense, product: Goal, addends: Goals) -> Statements:
+    goals = [
+        replace(goal, sense=sense if goal.sense == "max" else _OPPOSITE[sense])
+        for goal in (product, *addends)
+    ]
+    return *goals, Scale("formula")
+
+
+@rule(
+    "clause",
+    "[with | use | using | give (them | both | each)] (equal | the same) (weights | weight | weighting)",
+    "[all | both] (equally (weighted | important) | weighted equally) | weights [are] equal",
+    "(weight | weigh) [them | both | the objectives | all objectives] equally",
+)
+def _equal_weights() -> Statements:
+    return (Weights(),)
+
+
+@rule(
+    "named_weights",
+    """(<quantity> [':' | '=' | at | by] <weight> | <weight> (for | on | to) <quantity>)
+        [(',' | [','] and) <rest:named_weights>]""",
+)
+def _named_weights(quantity: Quantity, weight: float, rest: Weights | None = None) -> Weights:
+    rest = rest or Weights()
+    return Weights((weight, *rest.values), (quantity, *rest.names))
+
+
+@rule("ordered_weights", "<weight> [(',' | [','] and) <rest:ordered_weights>]")
+def _ordered_weights(weight: float, rest: Weights | None = None) -> Weights:
+    return Weights((weight, *(rest.values if rest else ())))
+
+
+@rule(
+    "clause",
+    """[with | use] (weights | weight | weigh | weighted) [IS]
+        (<weights:named_weights> | <weights:ordered_weights> [','] respectively)""",
+)
+def _weights(weights: Weights) -> Statements:
+    return (weights,)
+
+
+RULES.constants(
+    "OBJECTIVES",
+    {
+        True: "(each | every) [objective | goal | term] | [the | all | both] (objectives | goals) | both"
+    },
+)
+RULES.constants("TOTALS", {True: "[THE] [[FULL] SUITE ['s]] (total | totals) | FULL_SUITE"})
+RULES.constants(
+    "form",
+    {
+        "shares": """
+            [measure | measuring | express | count | with] [OBJECTIVES | them] [measured]
+                as [a] (share | shares | fraction | fractions | percentage | percentages) [of TOTALS]
+            | [OBJECTIVES] (normalize | normalized) [OBJECTIVES | them] [(by | to) TOTALS]""",
+        "squared_shares": """
+            [score [a | the | each] (subset | selection) by | use | using | by | with]
+            [the] [weighted] [sum of] squared (distance | distances) (from | to) the ideal [point]""",
+        "totals": """
+            [use | using | on | with | as | in] (raw | unnormalized) (values | totals | sums | numbers)
+            | (no | without | NOT) (normalizing | normalization | normalize | normalized | scaling)""",
+    },
+)
+
+
+@rule("clause", "<form>")
+def _scale(form: Form) -> Statements:
+    return (Scale(form),)
+
+
+@rule("clause", "[with] <quantity> [is | are] [measured | given] in <time_unit>")
+def _unit(quantity: Quantity, time_unit: float) -> Statements:
+    return (Unit(quantity, time_unit),)

@@ -1,0 +1,108 @@
+"""Classes of words that mean the same wherever the grammar names the class."""
+
+from qwright.suites.grammar.parser import Rules
+
+
+def verbs(stems: str) -> str:
+    """A pattern for these regular verbs as in "keep", "keeps" and "keeping"."""
+    forms = []
+    for stem in stems.split():
+        doubled = stem in ("run", "get", "cut", "skip", "drop", "fit", "cap", "hit", "omit", "trim")
+        forms += [stem, stem + ("es" if stem.endswith(("ch", "sh", "ss", "o")) else "s")]
+        forms.append(stem + stem[-1] + "ing" if doubled else stem.removesuffix("e") + "ing")
+    return " | ".join(forms)
+
+
+CLASSES = {
+    "THE": "the | our | my | its | their",
+    "FULL": "whole | full | entire | complete | original | current | existing | baseline",
+    "SUITE": "[test | REGRESSION [test]] (suite | set | run) | testsuite | ci [run] | pipeline | build",
+    "FULL_SUITE": "[THE] [FULL] SUITE | all [the] TESTS",
+    "TESTS": "tests | test cases | testcases | cases",
+    "TEST": "test | test case | testcase",
+    "SUBSET": "[test] (subset | set | selection | suite) [of [THE] (TESTS | suite)] | TESTS | run",
+    "SELECTION": """
+        [THE] [selected | chosen | remaining | reduced | resulting | new | whole] (SUBSET | SUITE)
+        | it | they | we | what ('s | is) left | what remains | the rest | the whole thing""",
+    "TOTAL": "total | summed | combined | overall | cumulative | aggregate | accumulated",
+    "IN_TOTAL": "[in] total | altogether | overall | combined | in all | all told | together",
+    "TODAY": "currently | already | now | today",
+    "MUST": """
+        must | should | shall | (has | have | needs | need | got) to | can | may | will""",
+    "NOT": "[do | does | must | should | shall | can | may | will | to] (not | never) [ever | to]",
+    "MINIMIZE": verbs("minimize reduce decrease lower cut shrink shorten"),
+    "MAXIMIZE": verbs("maximize increase") + " | max out",
+    "KEEP": verbs(
+        "keep retain preserve maintain hold cover reach achieve hit catch kill detect capture "
+        "guarantee ensure"
+    ),
+    "PICK": verbs("select pick choose run execute find get include take")
+    + " | (give | get | find | show) (me | us)",
+    "SPEND": verbs("use spend") + " | spare | afford | allow",
+    "LAST": verbs("take run finish complete last fit stay remain go cost") + " | be [done]",
+    "CUT": verbs("cut reduce shrink shorten lower decrease trim bring get"),
+    "REMOVE": verbs("drop remove cut skip save trim shave eliminate") + " | get rid of",
+    "LOSE": verbs("lose sacrifice miss") + " | give up | giving up",
+    "SKIP": verbs("skip exclude omit avoid ignore disable drop remove deselect")
+    + " | (leave | leaving) out",
+    "POSSIBLE": """
+        possible | (you | we | i) can [get | find | manage] | achievable | attainable""",
+    "BUDGET": "budget | limit | cap | ceiling | allowance | deadline | timebox | window | slot",
+    "IS": "is | are | of | ':' | '='",
+    "END": "'.' | ';' | '\\n' | '¶'",
+}
+
+RULES = Rules()
+for _name, _pattern in CLASSES.items():
+    RULES.constants(_name, {True: _pattern})
+
+TOTAL_WORDS = frozenset(
+    """total summed combined overall cumulative aggregate accumulated altogether together sum add
+    adds in within budget suite""".split()
+)
+
+# Words that only the user can turn into a rule, and what to ask about them.
+QUESTIONS = {
+    "average avg mean median percentile per ratio": (
+        "Limits and goals are on totals or on each test, not on averages or ratios."
+    ),
+    "or either unless except if when whenever whichever otherwise else besides": (
+        "Alternatives, exceptions and conditions are not read: state the one rule that holds."
+    ),
+    "then first second secondly secondary primarily tie ties tiebreak prefer prioritize": (
+        "Goals are not ranked, nor tests ordered: make one goal a limit, or give each a weight."
+    ),
+    "about around roughly approximately approx ~ ish ideally preferably maybe nearly almost": (
+        "A limit is firm: which number is it?"
+    ),
+    "too much enough reasonable reasonably good decent acceptable important balance some several": (
+        "How much, and of what?"
+    ),
+    "weight weights weighted": "Put each weight beside its goal, as in (weight 0.7).",
+}
+
+# Words that give an order or pick tests out, and so have no place in a title or a remark.
+DIRECTIVE_WORDS = frozenset(
+    """must should shall always never only also too but unless except if when whenever until or
+    instead actually skip skipped exclude excluded include included drop dropped omit avoid keep
+    select selected pick choose remove run prefer all every everything anything each any others
+    other rest both together before after first last with without same like similar most least
+    more less fewer half minimize maximize max min limit budget mandatory required optional
+    please ensure make use so then""".split()
+)
+# In a title, these say that a part of the suite is meant, or some tests of a kind.
+PART_WORDS = frozenset(
+    """module modules component components package packages feature features folder directory file
+    files class area subsystem layer service team tag tagged marked changed changes modified new
+    newest old recent recently latest failing failed broken flaky stable slow slowest fast fastest
+    quick short long critical important high low priority risky smoke unit integration ui api
+    security performance manual automated windows linux macos no not non that which and in on
+    under over""".split()
+)
+# Real words that lie one slip away from a word of the grammar, and are never repaired into it.
+EVERYDAY_WORDS = frozenset(
+    """form expect lest filed files fist lies lens liens cove coven cont conts secondly minuet sill
+    till sate quite sums trail causes cause uses exact rater timed tested coverall convert
+    failed faulty flaky slower slowest lose loose lower lowers minus mute mutate stated wile bellow
+    ever lager larges chose coast posts sped spent tanks thee tree""".split()
+).union(DIRECTIVE_WORDS, PART_WORDS, *(words.split() for words in QUESTIONS))

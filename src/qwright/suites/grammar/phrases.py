@@ -1,0 +1,226 @@
+"""Phrases that clauses are built of: numbers, amounts, quantities and bounds."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from qwright.suites.grammar.parser import Matches, Parser, Rules
+from qwright.suites.grammar.quantities import OTHER_UNITS
+from qwright.suites.grammar.statements import NEGATED, TEST_COUNT, Amount, Quantity
+from qwright.suites.requirement import Comparison
+
+RULES = Rules()
+rule = RULES.add
+
+_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen""".split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+NUMBER_WORDS = frozenset([*_SMALL, *_TENS, "hundred", "thousand", "third", "fifth", "tenth"])
+
+RULES.constants("small", dict(enumerate(_SMALL)))
+RULES.constants("tens", dict(zip(range(20, 100, 10), _TENS, strict=True)))
+RULES.constants(
+    "multiple", {12: "dozen", 100: "hundred", 1000: "thousand | k", 1_000_000: "million"}
+)
+RULES.constants(
+    "part",
+    {2: "half", 3: "third | thirds", 4: "quarter | quarters", 5: "fifth | fifths", 10: "tenth"},
+)
+RULES.constants(
+    "time_unit",
+    {
+        0.001: "ms | msec | millisecond | milliseconds",
+        1.0: "s | sec | secs | second | seconds",
+        60.0: "m | min | mins | minute | minutes",
+        3600.0: "h | hr | hrs | hour | hours",
+    },
+)
+for _spelling, _unit in OTHER_UNITS.items():
+    RULES.constants("other_unit", {_unit: _spelling})
+RULES.constants("PERCENT", {True: "'%' | percent | per cent | pct"})
+
+
+def exactly(value: float) -> Fraction:
+    """A number as the decimal that was typed, so that 1 - 0.9 is 0.1."""
+    return Fraction(repr(value))
+
+
+def match_digits(parser: Parser, start: int) -> Matches:
+    """A number in digits."""
+    number = parser.tokens[start].number
+    return [] if number is None else [(start + 1, number)]
+
+
+@rule("number", "(<digits> | <small> | <tens> [<small>]) [<multiple>]")
+def _number(digits: float = 0, small: int = 0, tens: int = 0, multiple: int = 1) -> float | None:
+    return None if tens and small > 9 else float((exactly(digits) + tens + small) * multiple)
+
+
+@rule("number", "a <multiple>")
+def _one_multiple(multiple: int) -> float:
+    return float(multiple)
+
+
+@rule("fraction", "[a | <number>] <part>", "<number> '/' <part:digits>")
+def _fraction(part: float, number: float = 1) -> float | None:
+    return number / part if number < part else None
+
+
+@rule("percentage", "<number> PERCENT")
+def _percentage(number: float) -> float:
+    return float(exactly(number) / 100)
+
+
+@rule(
+    "seconds",
+    "(<number> ['-'] | a | an) <time_unit> [[and] <rest:seconds>]",
+    "<number:fraction> [of] (a | an) <time_unit>",
+    "[a] <number:fraction> <time_unit>",
+)
+def _seconds(time_unit: float, number: float = 1, rest: float = 0) -> float | None:
+    return float(exactly(number) * exactly(time_unit)) + rest if rest < time_unit else None
+
+
+@rule("seconds", "(<number> | a | an) (<time_unit> and a half | and a half <time_unit>)")
+def _seconds_and_a_half(time_unit: float, number: float = 1) -> float:
+    return (number + 0.5) * time_unit
+
+
+@rule("duration", "<seconds>")
+def _duration(seconds: float) -> Amount:
+    return Amount(seconds, "s")
+
+
+@rule("with_unit", "<amount:duration>")
+@rule("amount", "<amount:with_unit>")
+def _same(amount: Amount) -> Amount:
+    return amount
+
+
+@rule("with_unit", "<number> <other_unit> | <other_unit> <number>")
+@rule("amount", "<number>")
+def _amount(number: float, other_unit: str | None = None) -> Amount:
+    return Amount(number, other_unit)
+
+
+@rule("amount", "<percentage>")
+def _bare_percentage(percentage: float) -> Amount:
+    return Amount(percentage, "%")
+
+
+@rule("share", "<share:percentage> | <share:fraction>")
+def _share(share: float) -> float:
+    return share
+
+
+RULES.constants(
+    "OF_THE_WHOLE",
+    {
+        True: """of ([THE] [FULL] total | [THE] FULL | FULL_SUITE ['s [total]] | today ['s]
+            | what (it is | we have) [TODAY] | what FULL_SUITE (has | takes | covers))"""
+    },
+)
+
+
+@rule("amount", "<share> OF_THE_WHOLE", "<share:fraction>", "<share> of <quantity>")
+def _share_of_the_whole(share: float, quantity: Quantity | None = None) -> Amount:
+    return Amount(share, "share", quantity)
+
+
+RULES.constants(
+    "OF_THE_SUITE",
+    {
+        True: """(of | in | from | across) (FULL_SUITE | the (selected | chosen) TESTS | the selection)
+            | [that | which] (FULL_SUITE | we) [TODAY]
+              (covers | cover | kills | kill | finds | catches | detects | reaches) [TODAY]
+            | [that are] [TODAY] (covered | killed | found | detected) (TODAY | by FULL_SUITE)"""
+    },
+)
+
+
+@rule(
+    "quantity",
+    """[THE] [[FULL] SUITE ['s] | FULL | today 's | currently] [TOTAL] [(number | amount) of | '#' [of]]
+        [distinct | unique] ['"'] <name> ['"'] [OF_THE_SUITE | sum | total]""",
+    "(sum | total) '(' <name> ')'",
+    "[the] sum of <name:quantity>",
+)
+def _quantity(name: Quantity) -> Quantity:
+    return name
+
+
+@rule("quantity", "[THE] (number | size) of [THE] (selected TESTS | SUITE | selection)")
+@rule("quantity", "[THE] [number of] (selected | REGRESSION) TESTS | [the] TESTS (run | selected)")
+def _number_of_tests() -> Quantity:
+    return TEST_COUNT
+
+
+# A measure is an amount that says, or lets one tell, what it is an amount of.
+@rule("measure", "<amount:with_unit> [[of] <quantity>]")
+def _measure(amount: Amount, quantity: Quantity | None = None) -> Amount:
+    return replace(amount, of=quantity)
+
+
+@rule("measure", "<number> <quantity>")
+def _so_many(number: float, quantity: Quantity) -> Amount:
+    return Amount(number, None, quantity)
+
+
+@rule("measure", "<number> of <quantity>")
+def _so_many_of(number: float, quantity: Quantity) -> Amount:
+    return Amount(number, "share" if 0 < number < 1 else None, quantity)
+
+
+@rule("measure", "<percentage> <quantity>")
+def _percent(percentage: float, quantity: Quantity) -> Amount:
+    return Amount(percentage, "%", quantity)
+
+
+@rule("measure", "<share> of [all [of]] <quantity>", "<share:fraction> <quantity>")
+@rule("everything", "(all [of] | every | each | [the] (full | complete | same)) <quantity>")
+def _share_of(quantity: Quantity, share: float = 1.0) -> Amount:
+    return Amount(share, "share", quantity)
+
+
+@rule("measure", "<share> of [THE] [FULL] [test] suite")
+def _share_of_the_tests(share: float) -> Amount:
+    return Amount(share, "share", TEST_COUNT)
+
+
+RULES.constants(
+    "strict",
+    {
+        "<": "[strictly] (under | below | (less | fewer | lower | shorter | faster | smaller) than)",
+        ">": """[strictly] (over | above | beyond | past | exceed | exceeds | exceeding
+            | (more | greater | higher | longer | slower | larger | bigger) than)""",
+    },
+)
+RULES.constants(
+    "bound",
+    {
+        "<=": """'<=' | at most | at the most | up to | within | inside | [a | at] (max | maximum) [of]
+            | (less | fewer) than or equal to | at or (below | under) | (capped at | limited to)""",
+        ">=": """'>=' | at least | at the least | [a | at] (min | minimum) [of]
+            | (more | greater) than or equal to | at or above""",
+        "==": "'==' | exactly | precisely | equal to",
+        "<": "'<'",
+        ">": "'>'",
+    },
+)
+RULES.constants(
+    "late_bound",
+    {
+        "<=": "[at] (max | maximum) | tops | at [the] most | or (less | fewer | under | below) | BUDGET",
+        ">=": "[at] (min | minimum) | at [the] least | or (more | higher | above | better)",
+        "==": "exactly",
+    },
+)
+
+
+@rule("bound", "<strict>")
+def _strict(strict: Comparison) -> Comparison:
+    return strict
+
+
+@rule("bound", "(no | not) <strict>")
+def _negated(strict: Comparison) -> Comparison:
+    return NEGATED[strict]

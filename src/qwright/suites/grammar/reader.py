@@ -1,0 +1,181 @@
+"""A requirement in plain words into its meaning, with no language model."""
+
+from pydantic import BaseModel
+
+from qwright.errors import InputError, RequirementError
+from qwright.suites.grammar import (
+    asides,
+    each_test_clauses,
+    fixed_clauses,
+    goal_clauses,
+    lexicon,
+    limit_clauses,
+    phrases,
+)
+from qwright.suites.grammar.context import Context
+from qwright.suites.grammar.limits import read_limits
+from qwright.suites.grammar.names import TestNames, match_list
+from qwright.suites.grammar.objective import read_objective
+from qwright.suites.grammar.parser import Matches, Parser, Rules, Terminal
+from qwright.suites.grammar.quantities import Quantities, stem
+from qwright.suites.grammar.refusals import example, unplaced
+from qwright.suites.grammar.sentences import Chain, UnplacedError, read_clauses
+from qwright.suites.grammar.spelling import with_repairs
+from qwright.suites.grammar.statements import Aside, Fixed, Goal, Unit
+from qwright.suites.grammar.tokens import Token, tokenize
+from qwright.suites.grounding import ground
+from qwright.suites.requirement import Requirement
+from qwright.suites.suite import SECONDS, Suite, TimeUnit
+from qwright.suites.totals import is_counted
+
+LONGEST_TEXT = 20_000
+_PARTS = (lexicon, phrases, goal_clauses, limit_clauses, each_test_clauses, fixed_clauses, asides)
+GRAMMAR = Rules().include(*(part.RULES for part in _PARTS))
+
+
+class Reading(BaseModel):
+    """A requirement, and each liberty that was taken in reading it."""
+
+    requirement: Requirement
+    notes: list[str] = []
+
+
+def read_requirement(text: str, suite: Suite, time_unit: TimeUnit | None = None) -> Reading:
+    """Read every word of the text on this data, or raise a RequirementError that says why not."""
+    if len(text) > LONGEST_TEXT:
+        raise InputError(
+            f"the requirement has {len(text):,} characters; the limit is {LONGEST_TEXT:,}"
+        )
+    quantities = Quantities(suite, time_unit)
+    parser, chain = _parse(text, quantities)
+    context = Context(parser, quantities)
+    _note_liberties(chain, context)
+    form, terms = read_objective(chain, context)
+    constraints, each_test = read_limits(chain, terms, context)
+    requirement = Requirement(
+        form=form,
+        terms=terms,
+        constraints=constraints,
+        each_test=each_test,
+        include=_fixed_tests(chain, context, runs=True),
+        exclude=_fixed_tests(chain, context, runs=False),
+    )
+    _check_units(chain, context)
+    ground(requirement, suite)
+    _check_that_it_chooses(requirement, quantities)
+    return Reading(requirement=requirement, notes=list(dict.fromkeys(context.notes)))
+
+
+def _parse(text: str, quantities: Quantities) -> tuple[Parser, Chain]:
+    """The clauses, taking each line as a sentence or else, if that fails, as wrapped prose."""
+    terminals = _terminals(quantities)
+    targets = (GRAMMAR.words | quantities.words) - phrases.NUMBER_WORDS
+    known = targets | phrases.NUMBER_WORDS | lexicon.EVERYDAY_WORDS
+    tokens = [
+        token if stem(token.word) in quantities.words else with_repairs(token, known, targets)
+        for token in tokenize(text)
+    ]
+    unwrapped = [token for token in tokens if token.word != "\n"]
+    failures: list[tuple[int, Parser, int]] = []
+    attempt: list[Token]
+    for attempt in [tokens, unwrapped][: 1 + (unwrapped != tokens)]:
+        parser = Parser(text, attempt, GRAMMAR, terminals)
+        try:
+            return parser, read_clauses(parser)
+        except UnplacedError as error:
+            failures.append((attempt[error.at].start, parser, error.at))
+    _, parser, at = max(failures, key=lambda failure: failure[0])
+    raise unplaced(parser, at, quantities, targets | phrases.NUMBER_WORDS)
+
+
+def _terminals(quantities: Quantities) -> dict[str, Terminal]:
+    names = TestNames(quantities.suite)
+    free_words = asides.Asides(quantities, names)
+
+    def regression(parser: Parser, start: int) -> Matches:
+        """Every test is a regression test, unless the data calls only some of them so."""
+        said = parser.tokens[start].word == "regression"
+        return [(start + 1, True)] if said and not names.picks_out("regression") else []
+
+    return {
+        "digits": phrases.match_digits,
+        "name": quantities.match,
+        "adjective": quantities.match_adjective,
+        "id": names.match_id,
+        "label": names.match_label,
+        "labelled": names.match_labelled,
+        "range": names.match_range,
+        "tests": match_list,
+        "remark": free_words.match_remark,
+        "SUBJECT_MATTER": free_words.match_subject,
+        "PURPOSE": asides.match_purpose,
+        "REGRESSION": regression,
+    }
+
+
+def _note_liberties(chain: Chain, context: Context) -> None:
+    has_goal = any(isinstance(said.statement, Goal) for said in chain)
+    as_written: set[int] = set()
+    for said in chain:
+        aside = said.statement
+        if isinstance(aside, Aside) and aside.kind != "correction":
+            as_written.update(range(said.start, said.end))
+            if aside.kind == "remark":
+                meaning = "a remark: it sets no rule"
+            elif aside.kind == "title" or has_goal:
+                meaning = "a title: it sets no goal and leaves no test out"
+            else:
+                meaning = "the goal of the fewest tests, chosen from all in the data"
+            context.notes.append(f"{context.quote(said)} is taken as {meaning}.")
+    parser = context.parser
+    for at in range(len(parser.tokens)):
+        for phrase in ("id", "label"):
+            as_written.update(*(range(at, end) for end, _ in parser.found(phrase, at)))
+    for at, token in enumerate(parser.tokens):
+        if token.repairs and at not in as_written:
+            meant = '" or "'.join(token.repairs)
+            context.notes.append(f'"{parser.quote(at, at + 1)}" is read as "{meant}".')
+
+
+def _fixed_tests(chain: Chain, context: Context, *, runs: bool) -> list[str]:
+    ids: list[str] = []
+    for said in chain:
+        if isinstance(fixed := said.statement, Fixed) and fixed.runs == runs:
+            if fixed.tests.doubt:
+                raise RequirementError(fixed.tests.doubt)
+            context.notes += fixed.tests.notes
+            ids += fixed.tests.ids
+    return list(dict.fromkeys(ids))
+
+
+def _check_units(chain: Chain, context: Context) -> None:
+    for said in chain:
+        if isinstance(stated := said.statement, Unit):
+            name = context.name(stated.of)
+            unit = context.quantities.units.get(name)
+            if unit is None or SECONDS[unit] != stated.seconds:
+                taken = f"in {unit}" if unit else "not as time"
+                raise context.ask(
+                    said, f"disagrees with {name}, which is read {taken}. Set --time-unit to match."
+                )
+
+
+def _check_that_it_chooses(requirement: Requirement, quantities: Quantities) -> None:
+    """Refuse a goal that nothing opposes, whose answer would be no test or every test."""
+    suite = quantities.suite
+    senses = {term.sense for term in requirement.terms}
+    columns = [term.of for term in requirement.terms if not is_counted(suite, term.of)]
+    if len(senses) > 1 or any(suite.column(name).min() < 0 for name in columns):
+        return
+    directions = {limit.op[0] for limit in requirement.constraints}
+    if senses == {"min"} and not (directions - {"<"} or requirement.include):
+        question = "running no test would be best. What must be kept?"
+    elif senses == {"max"} and not (
+        directions - {">"} or requirement.exclude or requirement.each_test
+    ):
+        question = "running every test would be best. What is the budget?"
+    else:
+        return
+    raise RequirementError(
+        f'Nothing opposes the goal, so {question} For example: "{example(quantities)}"'
+    )

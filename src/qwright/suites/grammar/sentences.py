@@ -1,0 +1,85 @@
+"""A whole text as a chain of clauses that leaves no token out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from qwright.errors import RequirementError
+from qwright.suites.grammar.parser import Parser
+from qwright.suites.grammar.statements import Aside, Fixed, Said, Statements
+from qwright.suites.grammar.tokens import SENTENCE_ENDS
+
+Chain = tuple[Said, ...]
+_COMPARISON_SIGNS = ("<", ">", "<=", ">=", "==")
+
+
+@dataclass
+class _Prefix:
+    """The ways to read the text up to some token with the fewest clauses; two show a doubt."""
+
+    clauses: int
+    chains: list[Chain]
+
+
+class UnplacedError(Exception):
+    """No chain of clauses gets past this token."""
+
+    def __init__(self, at: int) -> None:
+        self.at = at
+
+
+def read_clauses(parser: Parser) -> Chain:
+    """The one reading of all tokens. A longer clause outranks two that merely stand together."""
+    prefixes = {0: _Prefix(0, [()])}
+    for start in range(len(parser.tokens)):
+        if start not in prefixes:
+            continue
+        for chain in prefixes[start].chains:
+            for end, statements in _steps(parser, start, chain):
+                clauses = prefixes[start].clauses + bool(statements)
+                longer = chain + tuple(Said(statement, start, end) for statement in statements)
+                best = prefixes.get(end)
+                if best is None or clauses < best.clauses:
+                    prefixes[end] = _Prefix(clauses, [longer])
+                elif clauses == best.clauses and longer not in best.chains:
+                    best.chains = [best.chains[0], longer]
+    if len(parser.tokens) not in prefixes:
+        raise UnplacedError(max(prefixes))
+    first, *others = prefixes[len(parser.tokens)].chains
+    if others:
+        raise RequirementError(_two_readings(parser, first, others[0]))
+    return first
+
+
+def _steps(parser: Parser, start: int, chain: Chain) -> Iterator[tuple[int, Statements]]:
+    last = chain[-1] if chain else None
+    if last is None and (titles := _titles(parser, start)):
+        yield from titles
+        return
+    yield from ((end, ()) for end, _ in parser.parse("JOINT", start))
+    if last and last.end == start and parser.tokens[start].word in _COMPARISON_SIGNS:
+        return
+    yield from parser.parse("clause", start)
+    if last and (isinstance(last.statement, Fixed) or last.statement == Aside("remark")):
+        if all(not token.word.isalnum() for token in parser.tokens[last.end : start]):
+            yield from ((end, (remark,)) for end, remark in parser.parse("remark", start))
+        # "Never run X. Otherwise, ..." means "apart from that".
+        if parser.tokens[start].word == "otherwise":
+            yield start + 1, ()
+
+
+def _titles(parser: Parser, start: int) -> list[tuple[int, Statements]]:
+    """A title is a sentence of its own, before any rule."""
+    ends = {*SENTENCE_ENDS, ":"}
+    return [
+        (end, (title,))
+        for end, title in parser.parse("title", start)
+        if end < len(parser.tokens) and parser.tokens[end].word in ends
+    ]
+
+
+def _two_readings(parser: Parser, first: Chain, second: Chain) -> str:
+    differing = [said for said in first if said not in second]
+    differing += [said for said in second if said not in first]
+    differing = differing or [*first, *second]
+    words = parser.quote(min(s.start for s in differing), max(s.end for s in differing))
+    return f'"{words}" can be read in two ways. Give each goal and rule a sentence of its own.'
