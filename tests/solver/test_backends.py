@@ -1,14 +1,14 @@
 import sys
 
 import pytest
-from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister
+from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister, transpile
 from qiskit.circuit import Parameter
 from qiskit.circuit.library import PauliEvolutionGate
 from qiskit.providers import QiskitBackendNotFoundError
 from qiskit.quantum_info import SparsePauliOp
 
 from qwright.errors import InputError
-from qwright.solver.backends import estimator, resolve_backend, sampler
+from qwright.solver.backends import estimator, resolve_backend, sampler, to_isa
 
 
 def counts_of(primitive, circuit, shots=200):
@@ -69,6 +69,14 @@ def test_observables_follow_the_layout(backend, tolerance):
     pub = (first_qubit_set(2), [SparsePauliOp("IZ"), SparsePauliOp("ZI")])
     values = estimator(backend).run([pub]).result()[0].data.evs
     assert values == pytest.approx([-1, 1], abs=tolerance)
+
+
+def test_a_circuit_that_is_laid_out_already_stays_where_it_is():
+    backend = resolve_backend("fake_manila")
+    placed = transpile(first_qubit_set(2), backend, initial_layout=[3, 2])
+    assert to_isa(placed, backend) is placed
+    value = estimator(backend).run([(placed, SparsePauliOp("IZIII"))]).result()[0].data.evs
+    assert value == pytest.approx(-1, abs=0.2)
 
 
 def test_a_circuit_wider_than_the_device_is_refused():

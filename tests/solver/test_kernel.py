@@ -115,5 +115,5 @@ def test_a_copy_of_the_warm_cache_spares_all_compiling(tmp_path):
 
 def test_an_unwritable_cache_is_done_without(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "file")
     assert warm() is None

@@ -61,6 +61,8 @@ def ibm_service() -> Any:
 
 def to_isa(circuit: QuantumCircuit, backend: BackendV2, seed: int = 0) -> QuantumCircuit:
     """The circuit in the backend's own gates; observables must follow its `layout`."""
+    if circuit.layout is not None:
+        return circuit
     if isinstance(backend, AerSimulator):
         # Aer rebuilds its target at every use, which takes longer than simulating a block.
         if circuit.count_ops().keys() <= {
@@ -150,6 +152,8 @@ class _Estimator(_Primitive, BaseEstimatorV2):  # type: ignore[misc]
 
     def _laid_out(self, pub: EstimatorPub) -> EstimatorPub:
         circuit = to_isa(pub.circuit, self._backend, self._seed)
+        if circuit is pub.circuit:
+            return pub
         observables = pub.observables.apply_layout(circuit.layout, circuit.num_qubits)
         return EstimatorPub(circuit, observables, pub.parameter_values, pub.precision)
 

@@ -9,6 +9,8 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
+import platformdirs
+
 _COMPILE = "from qwright.solver.kernel import compile_loops; compile_loops()"
 
 
@@ -17,8 +19,7 @@ def warm() -> Path | None:
 
     Numba unpickles its cache, so untrusted code gets a copy, and never this folder itself.
     """
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = home / "qwright" / f"kernel-{_fingerprint()}"
+    folder = platformdirs.user_cache_path("qwright") / f"kernel-{_fingerprint()}"
     ready = folder / "ready"
     with contextlib.suppress(OSError, subprocess.CalledProcessError):
         if not ready.exists():
