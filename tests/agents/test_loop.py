@@ -200,3 +200,15 @@ def test_data_cannot_close_its_own_tag():
 def test_the_loop_imports_no_provider():
     code = "import sys, qwright.agents.loop; sys.exit('pydantic_ai' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_tool_that_returns_the_reply_type_gives_the_answer(ask, monkeypatch):
+    def decide(sense: Literal["min", "max"]) -> Sense:
+        """Give the answer."""
+        return Sense(sense=sense)
+
+    turns = [[call("decide", sense="min")], [call("decide", sense="max")]]
+    model = script(monkeypatch, writer=turns)
+    assert ask(Sense, {"model": model.name}, tools=[decide], check=wants_max).sense == "max"
+    assert "profit is maximized" in model.requests[1][1]
+    assert ask.run.record.stages[0].repairs == 1

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from qwright.agents.messages import Place, Prompt, Reply, Request, Tokens, Turn
+from qwright.agents.messages import Place, Prompt, Reply, Request, Tokens, ToolResult, Turn
 from qwright.agents.plaintext import request_text
 from qwright.agents.prompting import FRAME, briefing, role_names
 from qwright.agents.redaction import redact
@@ -66,8 +66,8 @@ class Agents:
     ) -> ReplyT:
         """Ask a role, inside a stage, until its reply is well formed and `check` finds no fault.
 
-        Calls to tools use up no attempt. With `keep_last`, the last well-formed reply is
-        returned when attempts run out.
+        Calls to tools use up no attempt, and a tool that returns a `reply_type` gives the answer.
+        With `keep_last`, the last well-formed answer is returned when attempts run out.
         """
         instructions = briefing(role, guidance, reply_type, self._settings)
         toolbox, history = Toolbox(tools), list[Turn]()
@@ -87,25 +87,18 @@ class Agents:
                 ),
             )
             history = [*history, Turn(prompt=prompt, reply=reply)]
-            try:
-                if reply.truncated:
-                    raise MalformedReplyError("The reply was truncated at reply_tokens: be brief.")
-                if calls := reply.calls or read_calls(reply.text, toolbox.specs):
-                    prompt = Prompt(results=[toolbox.run(call) for call in calls])
-                    continue
-                proposal = read_reply(reply.text, reply_type)
-            except MalformedReplyError as error:
-                faults: Sequence[str] = [str(error)]
-            else:
-                if not (faults := check(proposal) if check else ()):
+            results, offered, faults = _take_in(reply, reply_type, toolbox)
+            if offered is not None:
+                proposal, faults = offered, check(offered) if check else ()
+                if not faults:
                     return proposal
-            failed += 1
+            failed += bool(faults)
             if failed == allowed:
                 if keep_last and proposal is not None:
                     return proposal
                 raise AttemptsExhaustedError(role, allowed, faults)
-            self._run.current.repairs += 1
-            prompt = _repair_prompt(faults)
+            self._run.current.repairs += bool(faults)
+            prompt = Prompt(results=results, text=_repair_request(faults) if faults else "")
 
     def _exchange(self, role: str, request: Request) -> Reply:
         """Get a reply, from the transcript if it has been paid for already."""
@@ -176,6 +169,23 @@ class Agents:
         return Prompt(text=redact(prompt.text, self._run.path), results=results)
 
 
-def _repair_prompt(faults: Sequence[str]) -> Prompt:
+def _take_in(
+    reply: Reply, reply_type: type[ReplyT], toolbox: Toolbox
+) -> tuple[list[ToolResult], ReplyT | None, Sequence[str]]:
+    """Return the results of a reply's calls, the answer that it offers, and its faults of form."""
+    if reply.truncated:
+        return [], None, ["The reply was truncated at the reply_tokens limit: be briefer."]
+    try:
+        calls = reply.calls or read_calls(reply.text, toolbox.specs)
+        if not calls:
+            return [], read_reply(reply.text, reply_type), []
+    except MalformedReplyError as error:
+        return [], None, [str(error)]
+    results, outcomes = toolbox.run(calls)
+    answers = (outcome for outcome in reversed(outcomes) if isinstance(outcome, reply_type))
+    return results, next(answers, None), []
+
+
+def _repair_request(faults: Sequence[str]) -> str:
     listed = "\n".join(f"- {fault}" for fault in faults)
-    return Prompt(text=f"Your answer was not accepted:\n{listed}\nSend the whole answer, mended.")
+    return f"Your answer was not accepted:\n{listed}\nSend the whole answer, mended."

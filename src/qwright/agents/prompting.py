@@ -9,6 +9,7 @@ from pydantic_core import to_json
 
 from qwright.agents.schemas import code_fields, schema_of, sketch
 from qwright.settings import Settings
+from qwright.suites.readers.text import read_text
 
 _HERE = Path(__file__).parent
 
@@ -36,7 +37,7 @@ def role_names() -> list[str]:
 def briefing(role: str, guidance: Sequence[str], kind: type[BaseModel], settings: Settings) -> str:
     """Tell a role its job, what it should know, and how to answer."""
     files = [_HERE / "prompts" / f"{role}.md", *_guidance_files(guidance, settings)]
-    return "\n\n".join([*(file.read_text("utf-8-sig").strip() for file in files), _reply_format(kind)])
+    return "\n\n".join([*(read_text(file).strip() for file in files), _reply_format(kind)])
 
 
 def _guidance_files(names: Sequence[str], settings: Settings) -> list[Path]:

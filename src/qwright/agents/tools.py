@@ -29,11 +29,17 @@ class Toolbox:
             for name, (tool, parameters) in self._tools.items()
         ]
 
-    def run(self, call: ToolCall) -> ToolResult:
-        """Run a call. A mistake in it is its result, so that the model can mend it."""
-        return ToolResult(name=call.name, id=call.id, text=self._outcome(call))
+    def run(self, calls: Sequence[ToolCall]) -> tuple[list[ToolResult], list[object]]:
+        """Run calls in order, and return their results as text and as the tools gave them."""
+        outcomes = [self._outcome(call) for call in calls]
+        results = [
+            ToolResult(name=call.name, id=call.id, text=as_text(outcome))
+            for call, outcome in zip(calls, outcomes, strict=True)
+        ]
+        return results, outcomes
 
-    def _outcome(self, call: ToolCall) -> str:
+    def _outcome(self, call: ToolCall) -> object:
+        """A mistake in a call is its result, so that the model can mend it."""
         if call.name not in self._tools:
             return f"Error: no such tool. The tools are: {', '.join(self._tools) or 'none'}."
         tool, parameters = self._tools[call.name]
@@ -42,7 +48,7 @@ class Toolbox:
         except ValidationError as error:
             return f"Error in the arguments: {explain(error)}"
         try:
-            return as_text(tool(**dict(arguments)))
+            return tool(**dict(arguments))
         except WaitingForReply:
             raise
         except QwrightError as error:

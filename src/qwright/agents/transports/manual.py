@@ -5,6 +5,7 @@ from qwright.agents.plaintext import request_text
 from qwright.agents.transcript import Asked
 from qwright.errors import WaitingForReply
 from qwright.record.folder import RunFolder
+from qwright.suites.readers.text import read_text
 
 
 class Manual:
@@ -21,7 +22,7 @@ class Manual:
         reply_file = self._run.path / f"{stem}.reply.txt"
         request = request_text(asked.request)
         # An empty file has been made but not yet pasted into.
-        if reply_file.is_file() and (text := reply_file.read_text("utf-8-sig").strip()):
+        if reply_file.is_file() and (text := read_text(reply_file).strip()):
             return Reply(text=text), Tokens.estimate(request, text)
         request_file = self._run.write(
             f"{stem}.request.txt",

@@ -34,7 +34,10 @@ _CAUSES: tuple[tuple[type[Exception], str], ...] = (
     (faults.ModelConnectionError, "could not be reached"),
     (faults.ModelServerError, f"still had a server error after {RETRIES} retries"),
     (faults.ModelUnavailableError, f"was still unavailable after {RETRIES} retries"),
-    (Exception, "failed"),
+    (faults.ModelHTTPError, "refused the request"),
+    (faults.ContentFilterError, "withheld its reply"),
+    (faults.UserError, "does not support the request"),
+    (Exception, "answered outside its protocol (check the base URL)"),
 )
 
 
@@ -57,9 +60,10 @@ class Provider:
             # On a thread of its own, since a notebook's thread already runs an event loop.
             with start_blocking_portal() as portal:
                 response = portal.call(self._request, request)
-        except (faults.ModelEmptyResponseError, faults.ModelInvalidResponseError):
+        except faults.ModelEmptyResponseError:
             return Reply(), Tokens.estimate(request_text(request), "")
-        except (faults.AgentRunError, faults.UserError) as error:
+        # The clients do not validate a response, so one of another shape is a TypeError.
+        except (faults.AgentRunError, faults.UserError, TypeError, AttributeError) as error:
             cause = next(words for kind, words in _CAUSES if isinstance(error, kind))
             # The original error is dropped: a server may quote the key in it.
             raise QwrightError(f"The model {self._name} {cause}: {_one_line(error)}") from None
@@ -94,11 +98,13 @@ class Provider:
 
 
 def _messages(request: Request, provider: str) -> Iterator[wire.ModelMessage]:
-    # Providers reject calls in the history of a request that declares no tools.
+    # Providers reject a call that has no result, or no tools declared: those go as plain text.
     native = bool(request.tools)
-    for turn in request.history:
+    prompts = [*(turn.prompt for turn in request.history), request.prompt]
+    for turn, following in zip(request.history, prompts[1:], strict=True):
+        parts = _wire_reply(turn.reply, native and bool(following.results))
         yield _wire_prompt(turn.prompt, native, request.instructions)
-        yield wire.ModelResponse(_wire_reply(turn.reply, native), provider_name=provider)
+        yield wire.ModelResponse(parts, provider_name=provider)
     yield _wire_prompt(request.prompt, native, request.instructions)
 
 
