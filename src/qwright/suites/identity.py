@@ -3,15 +3,17 @@
 import re
 import unicodedata
 
-_LINE_BREAKS = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
+_ODD_SPACES = re.compile("[\xa0\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
+_COLOUR_CODES = re.compile(r"\x1b\[[\d;]*m")
 _SURROGATES = re.compile("[\ud800-\udfff]")
 # xdist's `--dist loadgroup` appends "@group" to a node id.
-_XDIST_GROUP = re.compile(r"(\.py::.*?)@[^\[\]]*")
+_XDIST_GROUP = re.compile(r"([^:]*\.py::[^\[@]*(?:\[.*\])?)@[^\[\]]*")
 
 
 def clean_id(name: str) -> str:
     """A test's name as one line of text, with its accents composed."""
-    name = unicodedata.normalize("NFC", _LINE_BREAKS.sub(" ", name)).strip("\0 \t\xa0")
+    name = _COLOUR_CODES.sub("", name)
+    name = unicodedata.normalize("NFC", _ODD_SPACES.sub(" ", name)).strip("\0 \t")
     if "@" in name and (grouped := _XDIST_GROUP.fullmatch(name)):
         name = grouped[1]
     return _SURROGATES.sub("\ufffd", name)

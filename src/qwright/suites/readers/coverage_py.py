@@ -1,12 +1,11 @@
 """coverage.py's database and JSON report, recorded with a context for each test."""
 
 import re
-import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +23,9 @@ from qwright.suites.readers.sources import (
     some,
 )
 
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
 RECORD_COMMAND = "COVERAGE_CORE=ctrace pytest --cov=PACKAGE --cov-context=test --junitxml=junit.xml"
 _SCHEMA_VERSION = 7
 _PHASE = re.compile(r"\|(setup|run|teardown)$")
@@ -37,6 +39,8 @@ _Batch = tuple[NDArray[np.int64], NDArray[np.int64]]
 
 def add_database(path: Path, sources: Sources) -> None:
     """Read the documented schema in bulk; coverage.py's API needs a query a test and file."""
+    import sqlite3
+
     # An immutable database is never locked, journalled or written to.
     uri = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
     try:
@@ -79,7 +83,7 @@ def add_report(path: Path, report: dict[str, Any], sources: Sources) -> None:
     _add(path, [lines], sources)
 
 
-def _read_database(path: Path, database: sqlite3.Connection) -> list[Incidence]:
+def _read_database(path: Path, database: "Connection") -> list[Incidence]:
     files = dict(database.execute("select id, path from file").fetchall())
     contexts = dict(database.execute("select id, context from context order by id").fetchall())
     (arcs,) = database.execute("select count(*) from arc").fetchone()
@@ -111,7 +115,7 @@ def _read_database(path: Path, database: sqlite3.Connection) -> list[Incidence]:
     ]
 
 
-def _line_batches(database: sqlite3.Connection) -> Iterator[_Batch]:
+def _line_batches(database: "Connection") -> Iterator[_Batch]:
     cursor = database.execute("select context_id, file_id, numbits from line_bits")
     while rows := cursor.fetchmany(10_000):
         contexts, files, bitmaps = zip(*rows, strict=True)
@@ -124,7 +128,7 @@ def _line_batches(database: sqlite3.Connection) -> Iterator[_Batch]:
         yield np.array(contexts)[row], (np.array(files)[row] << 2 * _BITS) + lines + _ZERO
 
 
-def _arc_batches(database: sqlite3.Connection) -> Iterator[_Batch]:
+def _arc_batches(database: "Connection") -> Iterator[_Batch]:
     code = f"(file_id << {2 * _BITS}) + ((fromno + {_ZERO}) << {_BITS}) + tono + {_ZERO}"
     cursor = database.execute(f"select context_id, {code} from arc")
     while rows := cursor.fetchmany(500_000):

@@ -83,7 +83,7 @@ def _listing_of(incidences: list[Incidence]) -> Listing:
     for incidence in sorted(incidences, key=lambda each: each.key != "coverage"):
         places = match_ids(incidence.tests, list(ids))
         ids |= dict.fromkeys(t for t, at in zip(incidence.tests, places, strict=True) if at is None)
-    return Listing(incidences[0].source, list(ids), {})
+    return Listing(incidences[0].source, sorted(ids, key=_natural), {})
 
 
 def _places(

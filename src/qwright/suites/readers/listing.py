@@ -12,6 +12,8 @@ from qwright.suites.readers.limits import MAX_TESTS, check_limit
 from qwright.suites.readers.sources import Listing, Sources, quoted
 from qwright.suites.readers.table import Table
 
+_DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d\d")
+
 
 def add_table(table: Table, sources: Sources) -> None:
     """Add a table's tests, columns and matrices to what has been read."""
@@ -30,6 +32,8 @@ def add_table(table: Table, sources: Sources) -> None:
         )
     else:
         ids = _ids(table, name)
+        if id_rank(name) is None and name != next(iter(table.cells)):
+            sources.notes.append(f"{table.grid.source}: tests are named by column {quoted(name)}.")
     others = [other for other in table.cells if other != name]
     incidences, used = matrices.item_columns(table, ids, others)
     sources.incidences += incidences
@@ -44,7 +48,11 @@ def _id_column(table: Table, known: Set[str]) -> str | None:
     # One value in every row names a batch, not a test.
     named = sorted(ranks, key=lambda name: (_is_constant(table, name), ranks[name]))
     texts = [name for name, cells in table.cells.items() if not (cells.numeric or name in ranks)]
-    texts = [name for name in texts if not names_measure(name)]
+    texts = [
+        name
+        for name in texts
+        if not (names_measure(name) or _DATE.match(table.cells[name].cells[0]))
+    ]
     first = next(iter(table.cells))
     counter = [first] if _counts_up(table.cells[first].cells) and not names_measure(first) else []
     if table.unnamed_first:
@@ -67,7 +75,9 @@ def _is_unique(table: Table, name: str) -> bool:
 
 
 def _is_constant(table: Table, name: str) -> bool:
-    return len(table.cells[name].readings) == 1 < len(table.numbers)
+    return len(table.cells[name].readings) == 1 < len(table.numbers) and bool(
+        table.cells[name].cells[0]
+    )
 
 
 def _counts_up(cells: Sequence[str]) -> bool:
