@@ -123,14 +123,15 @@ class Program:
         fixed[free] = False
         x = fixed.astype(float)
         covered = self.items @ x > 0
-        values, squares = self.row_values(fixed, covered), self.squares
+        values, sums = self.row_values(fixed, covered), self.bit_squares[free].T.tocsr()
+        open_ = np.diff(sums.indptr) > 0
+        offsets = self.squares.offsets + self.squares.matrix @ x
+        squares = Squares(self.squares.weights[open_], sums[open_], offsets[open_])
         return Program(
-            constant=self.objective(fixed, covered) - squares.value(x),
+            constant=self.objective(fixed, covered) - squares.value(np.zeros(len(free))),
             linear=(self.linear + self.pairs @ x)[free],
             pairs=self.pairs[free][:, free],
-            squares=Squares(
-                squares.weights, squares.matrix[:, free], squares.offsets + squares.matrix @ x
-            ),
+            squares=squares,
             items=self.bit_items[free].T.tocsr()[~covered],
             item_costs=self.item_costs[~covered],
             item_rows=self.item_rows[:, ~covered],

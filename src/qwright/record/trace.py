@@ -62,3 +62,12 @@ class Trace(BaseModel):
     blocks: list[BlockRecord]
     final: int
     stopped_by: StopReason
+
+
+class Outcome(BaseModel):
+    """A search's answer: a value for each variable, and the objective in the user's sense."""
+
+    values: list[int]
+    objective: float
+    feasible: bool
+    trace: Trace

@@ -1,95 +1,127 @@
 """A window as an Ising cost, by algebra alone: no slack qubits, and no state is enumerated."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from qwright.compiler.program import Floats
 from qwright.solver.ising import Ising
 from qwright.solver.window import Window
 
-# The spread of a limit's squared margin, as a share of the spread of the rest of the cost.
+# The least spread of a limit's squared margin, as a share of that of the rest of the cost.
 STIFFNESS = 0.15
-LEAN = 0.0
-EQ = 0.5
-CL = 1
+# The squared margin's coefficient, in units of the row's weight over the sum of its slopes.
+INEQUALITY_STIFFNESS = 0.2
+EQUALITY_STIFFNESS = 1.5
+# What each changed bit costs, as a share of the cost's spread: good states lie near the current one.
+INERTIA = 0.08
+
+
+@dataclass(frozen=True)
+class Quadratic:
+    """linear·x + ½xᵀ·pairs·x, with `pairs` symmetric and empty on its diagonal."""
+
+    linear: Floats
+    pairs: Floats
+
+    def __add__(self, other: "Quadratic") -> "Quadratic":
+        return Quadratic(self.linear + other.linear, self.pairs + other.pairs)
+
+    def __mul__(self, factor: float) -> "Quadratic":
+        return Quadratic(factor * self.linear, factor * self.pairs)
+
+    def tilted(self, linear: Floats) -> "Quadratic":
+        return Quadratic(self.linear + linear, self.pairs)
+
+    @property
+    def slopes(self) -> Floats:
+        """What setting each bit adds, on average over the others."""
+        slopes: Floats = self.linear + self.pairs.sum(axis=1) / 2
+        return slopes
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation over all settings."""
+        return float(np.sqrt((self.slopes**2).sum() / 4 + (self.pairs**2).sum() / 32))
 
 
 def block_cost(window: Window, weights: Floats) -> Ising:
     """A quadratic stand-in for the objective plus each row's violation times its weight."""
-    program, rows, matrix = window.program, window.rows, window.matrix
-    weights = weights[rows]
-    lower, upper = program.lower[rows] - window.offsets, program.upper[rows] - window.offsets
-    x = window.unpack(np.array([window.current]))[0]
-    centre = 0.5 + LEAN * (x - 0.5)
+    rows, matrix, weights = window.rows, window.matrix, weights[window.rows]
+    leeway = window.program.leeway[rows]
+    lower = window.program.lower[rows] - window.offsets
+    upper = window.program.upper[rows] - window.offsets
+    cost = Quadratic(window.linear, window.pairs)
+    cost += _all_false(window.unpack(window.patterns), -window.pattern_costs)
 
     # Most rows of a covering or logical model forbid just one setting of their bits.
     least, most = np.minimum(matrix, 0).sum(axis=1), np.maximum(matrix, 0).sum(axis=1)
-    step = np.where(matrix != 0, np.abs(matrix), np.inf).min(axis=1)
-    plain = ~window.pattern_rows.any(axis=1) & matrix.any(axis=1)
-    needs_one = plain & (least + step >= lower) & (most <= upper)
-    spares_one = plain & (most - step <= upper) & (least >= lower)
-    clauses = needs_one | spares_one
-    literals = np.sign(matrix[clauses]) * np.where(needs_one, 1, -1)[clauses, None]
-    fines = CL * (weights * np.maximum(lower - least, most - upper))[clauses]
-    linear, pairs = _all_false(literals, fines, centre)
+    step = np.where(matrix != 0, np.abs(matrix), np.inf).min(axis=1) + leeway
+    needs_one = (least + step >= lower) & (most <= upper + leeway)
+    spares_one = (most - step <= upper) & (least >= lower - leeway)
+    clauses = (needs_one | spares_one) & ~window.pattern_rows.any(axis=1)
+    literals = np.sign(matrix) * np.where(needs_one, 1, -1)[:, None]
+    fines = weights * np.maximum(lower - least, most - upper)
+    cost += _all_false(literals[clauses], fines[clauses])
 
-    members = window.unpack(window.patterns)
-    lost_linear, lost_pairs = _all_false(members, -window.pattern_costs, centre)
-    linear, pairs = linear + lost_linear + window.linear, pairs + lost_pairs + window.pairs
+    limits = (part[~clauses] for part in (matrix, window.pattern_rows, lower, upper, weights))
+    cost = _with_limits(cost, window.unpack(window.patterns), *limits)
+    current = window.unpack(np.array([window.current]))[0]
+    cost = cost.tilted(INERTIA * cost.spread * (1 - 2 * current))
+    return Ising.from_qubo(cost.linear, cost.pairs / 2).normalized()
 
-    # The other rows are priced, and held near their bounds by a square.
-    limits = np.flatnonzero(~clauses)
-    unlikely = np.prod(1 - members * centre, axis=1)
-    by_pattern = window.pattern_rows[limits]
-    slopes = matrix[limits] + (by_pattern * unlikely) @ (members / (1 - centre))
-    shift = matrix[limits] @ centre + by_pattern @ (1 - unlikely) - slopes @ centre
-    lower, upper = lower[limits] - shift, upper[limits] - shift
-    gradient = linear + pairs @ centre
-    prices = _critical_prices(gradient, slopes, lower, upper, weights[limits])
-    lost_linear, lost_pairs = _all_false(members, -prices @ by_pattern, centre)
-    linear, pairs = linear + lost_linear + prices @ matrix[limits], pairs + lost_pairs
 
-    spread = _spread(linear, pairs)
+def _with_limits(
+    cost: Quadratic,
+    patterns: Floats,
+    matrix: Floats,
+    pattern_rows: Floats,
+    lower: Floats,
+    upper: Floats,
+    weights: Floats,
+) -> Quadratic:
+    """Add λg + μg² for each row that binds, g being its margin and λ its critical price."""
+    uncovered = 0.5 ** patterns.sum(axis=1)
+    slopes = matrix + 2 * (pattern_rows * uncovered) @ patterns
+    shift = pattern_rows @ (1 - uncovered) + (matrix - slopes).sum(axis=1) / 2
+    lower, upper = lower - shift, upper - shift
+    prices = _critical_prices(cost.slopes, slopes, lower, upper, weights)
+    cost = cost.tilted(prices @ matrix) + _all_false(patterns, -prices @ pattern_rows)
+    spread = cost.spread
     for row in np.flatnonzero((prices != 0) | (lower == upper)):
-        slope, target = slopes[row], upper[row] if prices[row] > 0 else lower[row]
-        square = slope * (slope - 2 * target), 2 * (np.outer(slope, slope) - np.diag(slope**2))
-        stiffness = STIFFNESS * spread / (_spread(*square) or np.inf) if spread else 1.0
-        if lower[row] == upper[row] and slope.any():
-            stiffness = max(stiffness, EQ * weights[limits[row]] / np.abs(slope).sum())
-        linear, pairs = linear + stiffness * square[0], pairs + stiffness * square[1]
-    return Ising.from_qubo(linear, pairs / 2).normalized()
+        slope, bound = slopes[row], upper[row] if prices[row] > 0 else lower[row]
+        pairs = 2 * (np.outer(slope, slope) - np.diag(slope**2))
+        square = Quadratic(slope * (slope - 2 * bound), pairs)
+        if square.spread:
+            share = EQUALITY_STIFFNESS if lower[row] == upper[row] else INEQUALITY_STIFFNESS
+            by_weight = share * weights[row] / np.abs(slope).sum()
+            cost += square * max(by_weight, STIFFNESS * spread / square.spread)
+    return cost
 
 
-def _all_false(literals: Floats, fines: Floats, centre: Floats) -> tuple[Floats, Floats]:
-    """Σ fine·[every literal of the row is false], expanded to degree 2 around `centre`.
+def _all_false(literals: Floats, fines: Floats) -> Quadratic:
+    """Σ fine·[every literal of the row is false], up to degree 2 of its Walsh expansion.
 
-    A literal is +1 for a bit, −1 for its negation and 0 for neither. Up to two literals, it is exact.
+    A literal is +1 for a bit, −1 for its negation and 0 for neither. Up to two, this is exact.
     """
-    chances = np.where(literals > 0, 1 - centre, np.where(literals < 0, centre, 1.0))
-    slopes = -literals / chances
-    weighted = slopes.T * (fines * chances.prod(axis=1))
-    pairs = weighted @ slopes
+    weighted = literals.T * (fines * 0.5 ** np.abs(literals).sum(axis=1))
+    pairs = 4 * weighted @ literals
     np.fill_diagonal(pairs, 0)
-    return weighted.sum(axis=1) - pairs @ centre, pairs
+    return Quadratic(-2 * weighted.sum(axis=1) - pairs.sum(axis=1) / 2, pairs)
 
 
 def _critical_prices(
-    gradient: Floats, slopes: Floats, lower: Floats, upper: Floats, caps: Floats
+    costs: Floats, slopes: Floats, lower: Floats, upper: Floats, caps: Floats
 ) -> Floats:
     """For each row, the price at which the bits that are worth setting just meet its bound."""
     prices = np.zeros(len(slopes))
     for _ in range(1 if len(slopes) == 1 else 3):
         for row, slope in enumerate(slopes):
-            costs = gradient + prices @ slopes - prices[row] * slope
-            ratios = -costs[slope != 0] / slope[slope != 0]
-            candidates = np.append(np.clip(ratios, -caps[row], caps[row]), 0.0)
-            candidates = candidates[np.argsort(np.abs(candidates))]
-            bounds = np.where(candidates > 0, upper[row], np.where(candidates < 0, lower[row], 0))
-            dual = np.minimum(costs + candidates[:, None] * slope, 0).sum(axis=1)
-            prices[row] = candidates[np.argmax(dual - candidates * bounds)]
+            priced = costs + prices @ slopes - prices[row] * slope
+            ratios = -priced[slope != 0] / slope[slope != 0]
+            options = np.append(np.clip(ratios, -caps[row], caps[row]), 0.0)
+            options = options[np.argsort(np.abs(options))]
+            bounds = np.where(options > 0, upper[row], np.where(options < 0, lower[row], 0))
+            dual = np.minimum(priced + options[:, None] * slope, 0).sum(axis=1) - options * bounds
+            prices[row] = options[np.argmax(dual)]
     return prices
-
-
-def _spread(linear: Floats, pairs: Floats) -> float:
-    """The standard deviation of linear·x + ½xᵀ·pairs·x over all settings."""
-    fields = linear / 2 + pairs.sum(axis=1) / 4
-    return float(np.sqrt(fields @ fields + (pairs**2).sum() / 32))

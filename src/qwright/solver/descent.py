@@ -33,6 +33,7 @@ class Descent:
         self.state = self.best = State(program, bits)
         self.best_rank = self.best.rank
         self.grain = _grain(program)
+        self.bound = relaxation.bound if relaxation else _plain_bound(program)
         # Blocks since the best state improved, and since the current one moved.
         self.idle = self.stuck = 0
 
@@ -40,10 +41,8 @@ class Descent:
     def room(self) -> float:
         """The most by which the best state can still be beaten."""
         violation, objective = self.best_rank
-        if violation or not self.relaxation:
-            return math.inf
-        room = objective - self.relaxation.bound
-        return self.grain * math.floor(room / self.grain + 1e-6) if self.grain else room
+        room = math.inf if violation else objective - self.bound
+        return self.grain * float(np.floor(room / self.grain + 1e-6)) if self.grain else room
 
     def candidates(self, size: int) -> Flags:
         """The bits whose reduced cost leaves room for a better solution, and at least `size`."""
@@ -138,6 +137,14 @@ def _typical_prices(program: Program) -> Floats:
     sizes[:count] += covering.sum(axis=1)
     prices: Floats = np.divide(touched, sizes, out=np.ones(len(sizes)), where=sizes > 0)
     return prices
+
+
+def _plain_bound(program: Program) -> float:
+    """Every reward taken, and no cost paid."""
+    if (program.squares.weights < 0).any():
+        return -math.inf
+    terms = np.concatenate([program.linear, program.pairs.data / 2, program.item_costs])
+    return program.constant + float(np.minimum(terms, 0).sum())
 
 
 def _grain(program: Program) -> float:

@@ -1,24 +1,12 @@
 """Judging whole solutions in the model's own terms."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from qwright.compiler.binary import lower
 from qwright.compiler.program import Flags, Program
 from qwright.model import Model
-from qwright.record.trace import Trace
+from qwright.record.trace import Outcome, Trace
 from qwright.solver.state import State
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """A search's answer: a value for each variable, and the objective in the user's sense."""
-
-    values: list[int]
-    objective: float
-    feasible: bool
-    trace: Trace
 
 
 class Ledger:
@@ -43,6 +31,5 @@ class Ledger:
 
     def outcome(self, bits: Flags, trace: Trace) -> Outcome:
         values = self.problem.decode(bits.astype(np.int8))
-        return Outcome(
-            values, self.model.evaluate(values), not self.model.violations(values), trace
-        )
+        objective, feasible = self.model.evaluate(values), not self.model.violations(values)
+        return Outcome(values=values, objective=objective, feasible=feasible, trace=trace)

@@ -8,8 +8,8 @@ import numpy as np
 from qwright.compiler.program import Flags
 from qwright.errors import QwrightError
 from qwright.model import Model
-from qwright.record.trace import START, BlockRecord, Trace
-from qwright.solver.ledger import Ledger, Outcome
+from qwright.record.trace import START, BlockRecord, Outcome, Trace
+from qwright.solver.ledger import Ledger
 from qwright.solver.state import State
 
 # Blocks that are kept or dropped together, and the one that their best state follows.

@@ -12,14 +12,14 @@ from qwright.compiler.presolve import Presolve
 from qwright.compiler.program import Indices, Program
 from qwright.errors import InputError, QwrightError
 from qwright.model import Model
-from qwright.record.trace import START, BlockRecord, StopReason, Trace, Witness
+from qwright.record.trace import START, BlockRecord, Outcome, StopReason, Trace, Witness
 from qwright.solver import training
 from qwright.solver.block_cost import block_cost
 from qwright.solver.components import components, grouped
 from qwright.solver.descent import Descent
 from qwright.solver.ising import Ising
 from qwright.solver.kernel import qaoa_probabilities
-from qwright.solver.ledger import Ledger, Outcome
+from qwright.solver.ledger import Ledger
 from qwright.solver.merge import merge
 from qwright.solver.relaxation import relax
 from qwright.solver.window import Samples, Window
@@ -42,7 +42,7 @@ class SearchOptions:
     qubits: int = 12
     start: Literal["relaxation", "cold"] = "relaxation"
     shots: int = 512
-    layers: int = 2
+    layers: int = 3
     max_blocks: int = 1500
     seconds: float = 50.0
     tolerance: float = 1e-3
