@@ -33,6 +33,11 @@ def ground(requirement: Requirement, suite: Suite) -> None:
                 f"The limit on {limit.of} is {limit.value:.0%} of the whole suite's total, but "
                 "a share lies between 0 and 1 (100%). Which share is meant?"
             )
+    squared = [term.of for term in requirement.terms if requirement.form == "squared_shares"]
+    if not suite.coverages.keys().isdisjoint(squared):
+        raise RequirementError(
+            "Coverage cannot be scored by a squared distance. Make it a limit, or weigh plain shares."
+        )
     for of in requirement.shared_quantities:
         suite_total(suite, of)
 
