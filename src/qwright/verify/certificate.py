@@ -1,0 +1,202 @@
+"""Proof that every ground state of a QUBO decodes to a feasible optimum of its model."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+import numpy as np
+from pydantic import BaseModel
+
+from qwright.model import Model
+from qwright.verify.enumeration import MOST_BITS, MOST_LISTED, ground_states, rounding_error
+from qwright.verify.reference import PROOF_GAP, solve_exactly
+
+if TYPE_CHECKING:
+    from qwright.verify.ground_search import Hint
+
+Status = Literal["certified", "refuted", "infeasible", "undecided"]
+Method = Literal["enumeration", "CP-SAT"]
+
+# Past this, merely stating the problem to the solver takes longer than a caller will wait.
+MOST_ENTRIES = 200_000
+# Rounding beyond this share of the objective's range leaves nothing worth certifying.
+_COARSEST = 1e-5
+
+
+class Decoding(Protocol):
+    """Each of `variables` is its `offset` plus the weights of its `bits`, (bit, weight) pairs."""
+
+    @property
+    def variables(self) -> Sequence[Any]: ...
+    def decode(self, bits: Sequence[int]) -> dict[str, int]: ...
+
+
+class Claim(Protocol):
+    """A QUBO with energy `x @ matrix @ x + offset`, from a source that is not trusted."""
+
+    @property
+    def matrix(self) -> Any: ...
+    @property
+    def offset(self) -> float: ...
+    @property
+    def decoder(self) -> Decoding: ...
+    @property
+    def products(self) -> "Hint | None": ...
+
+
+class Certificate(BaseModel):
+    """What was shown about a QUBO's ground states, and how."""
+
+    status: Status
+    statement: str
+    bits: int
+    method: Method | None = None
+    # The model's optimum in its own sense, and a solution that has it.
+    optimum: float | None = None
+    solution: dict[str, int] | None = None
+    ground_energy: float | None = None
+    ground_states: int | None = None  # Counted only by enumeration.
+    tolerance: float = 0.0  # Values this close count as equal; 0 where all is whole.
+    counterexample: list[int] | None = None
+
+
+def certify(model: Model, qubo: Claim, seconds: float = 30.0) -> Certificate:
+    """Check that all ground states decode to feasible optima, with the optimum as their energy.
+
+    The energy is negated for a maximization. The optimum comes from the model alone, by HiGHS or
+    else CP-SAT. After about `seconds` the status is "undecided".
+    """
+    deadline, bits = time.monotonic() + seconds, qubo.matrix.shape[0]
+    if qubo.matrix.nnz > MOST_ENTRIES:
+        statement = f"Not certified: the QUBO has more than {MOST_ENTRIES:,} entries."
+        return Certificate(status="undecided", statement=statement, bits=bits)
+    reference = solve_exactly(model, seconds / 15)
+    values = reference.values
+    if not reference.proven:
+        from qwright.verify.ground_search import best_solution
+
+        try:
+            values = best_solution(model, deadline)
+        except (TimeoutError, OverflowError):
+            statement = "Not certified: the model's own optimum was not proved."
+            return Certificate(status="undecided", statement=statement, bits=bits)
+    if values is None:
+        statement = "The model is infeasible: no assignment meets all of its constraints."
+        return Certificate(status="infeasible", statement=statement, bits=bits)
+    trial = _Trial(model, qubo, dict(zip(model.names, values, strict=True)))
+    return trial.by_enumeration() or trial.by_search(deadline)
+
+
+@dataclass
+class _Trial:
+    model: Model
+    qubo: Claim
+    solution: dict[str, int]
+    method: Method | None = None
+    energy: float | None = None
+    count: int | None = None
+    error: float = 0.0
+
+    def __post_init__(self) -> None:
+        self.target = self.model.sign * self.model.evaluate(self.solution)
+        self.error = rounding_error(self.qubo.matrix, self.qubo.offset)
+        low, high = self.model.objective.bounds()
+        soft = [c.weight for c in self.model.constraints if c.weight]
+        self.span = high - low + math.fsum(soft) or 1.0
+        is_whole = not soft and self.model.objective.is_whole and max(-low, high) < 2**53
+        self.objective_error = 0.0 if is_whole else 1e-12 * (self.span + abs(self.target))
+
+    @property
+    def tolerance(self) -> float:
+        return 4 * self.error + self.objective_error
+
+    def by_enumeration(self) -> Certificate | None:
+        """Return None where there are too many bits, or too many ground states to decode."""
+        if self.qubo.matrix.shape[0] > MOST_BITS:
+            return None
+        ground = ground_states(self.qubo.matrix, self.qubo.offset)
+        self.method, self.energy, self.count = "enumeration", ground.energy, ground.count
+        if failure := self._judge(ground.states.tolist()):
+            return failure
+        return self._certified() if ground.count <= MOST_LISTED else None
+
+    def by_search(self, deadline: float) -> Certificate:
+        from qwright.verify.ground_search import LowStates
+
+        self.method, qubo = "CP-SAT", self.qubo
+        try:
+            ceiling = self.target + self.tolerance
+            states = LowStates(qubo.matrix, qubo.offset, qubo.products, ceiling, deadline)
+            self.error = states.error
+            if (ground := states.lowest()) is None:
+                return self._result(
+                    "refuted", "Refuted: no state's energy is as low as the optimum."
+                )
+            self.energy = float(qubo.matrix @ np.array(ground) @ ground + qubo.offset)
+            if failure := self._judge([ground]):
+                return failure
+            worst = self.target + self.tolerance
+            states.keep_only_faulty(self.model, qubo.decoder.variables, self.energy, worst)
+            suspect = states.lowest()
+        except (TimeoutError, OverflowError):
+            return self._undecided("the exact solver did not finish")
+        if suspect is None:
+            return self._certified()
+        return self._judge([suspect]) or self._undecided("a value is too near a bound to decide")
+
+    def _judge(self, states: list[list[int]]) -> Certificate | None:
+        """Return the first failure among ground states, judged by the model itself."""
+        if self.error > _COARSEST * self.span:
+            return self._undecided("floating point cannot tell this QUBO's low energies apart")
+        for bits in states:
+            solution = self.qubo.decoder.decode(bits)
+            if broken := self.model.violations(solution):
+                return self._refuted(f"a ground state breaks {broken[0].name!r}", bits)
+            value = self.model.sign * self.model.evaluate(solution)
+            if value > self.target + self.tolerance:
+                return self._refuted(
+                    "a ground state decodes to a solution that is not optimal", bits
+                )
+            if value < self.target - self.tolerance - PROOF_GAP * abs(self.target):
+                return self._undecided("a ground state beats the optimum found for the model")
+            if value < self.target - self.tolerance:  # Within the gap to which HiGHS proves.
+                self.target, self.solution = value, solution
+                return self._judge(states)
+        if self.energy is not None and abs(self.energy - self.target) > self.tolerance:
+            return self._refuted("the ground energy differs from the optimum", states[0])
+        self.solution = self.qubo.decoder.decode(states[0])
+        return None
+
+    def _certified(self) -> Certificate:
+        bits = self.qubo.matrix.shape[0]
+        how = f"enumerating all {2**bits:,} states" if self.method == "enumeration" else "CP-SAT"
+        relation = "equals the objective" if self.model.sign > 0 else "is the objective negated"
+        within = f", to within {self.tolerance:.1g}" if self.tolerance > 1e-6 else ""
+        return self._result(
+            "certified",
+            f"Certified by {how}: every ground state decodes to a feasible optimum, and its "
+            f"energy {relation}{within}.",
+        )
+
+    def _refuted(self, fault: str, bits: list[int]) -> Certificate:
+        return self._result("refuted", f"Refuted: {fault}.", bits)
+
+    def _undecided(self, cause: str) -> Certificate:
+        self.method = None
+        return self._result("undecided", f"Not certified: {cause}.")
+
+    def _result(self, status: Status, statement: str, bits: list[int] | None = None) -> Certificate:
+        return Certificate(
+            status=status,
+            statement=statement,
+            bits=self.qubo.matrix.shape[0],
+            method=self.method,
+            optimum=self.model.evaluate(self.solution),
+            solution=self.solution,
+            ground_energy=self.energy,
+            ground_states=self.count,
+            tolerance=self.tolerance,
+            counterexample=bits,
+        )

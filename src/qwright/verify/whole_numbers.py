@@ -1,0 +1,169 @@
+"""Real-valued expressions in CP-SAT, which knows only whole numbers; rounding is tracked."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from ortools.sat.python import cp_model
+
+from qwright.model import Expr
+from qwright.model.parts import Terms
+
+# A scaled sum stays below this, and one that is to be squared below its root.
+_LARGEST = 2.0**52
+
+
+@dataclass(frozen=True, eq=False)
+class Whole:
+    """A solver's variable with its range."""
+
+    variable: cp_model.IntVar
+    low: int
+    high: int
+
+    @property
+    def reach(self) -> int:
+        return max(-self.low, self.high, 1)
+
+
+@dataclass
+class Sum:
+    """A real combination of whole numbers that is within `error` of what it stands for."""
+
+    addends: list[tuple[float, Whole]] = field(default_factory=list)
+    error: float = 0.0
+
+    @property
+    def low(self) -> float:
+        return math.fsum(min(c * whole.low, c * whole.high) for c, whole in self.addends)
+
+    @property
+    def high(self) -> float:
+        return math.fsum(max(c * whole.low, c * whole.high) for c, whole in self.addends)
+
+
+@dataclass(frozen=True)
+class Scaled:
+    """`whole / scale` is within `error` of what it stands for."""
+
+    whole: Whole
+    scale: float
+    error: float
+
+
+class Program:
+    """A CP-SAT model, with the operations that a Qwright model needs."""
+
+    def __init__(self) -> None:
+        self.model = cp_model.CpModel()
+        self.one = self.new(1, 1)
+        self._products: dict[tuple[Whole, Whole], Whole] = {}
+
+    def solve(self, wanted: Sequence[Whole], deadline: float) -> list[int] | None:
+        """Return their values at a proved optimum, or None if there is provably no solution."""
+        solver = cp_model.CpSolver()
+        solver.parameters.max_time_in_seconds = max(deadline - time.monotonic(), 0.01)
+        # One worker finds the same solution in every run.
+        solver.parameters.num_workers = 1
+        status = solver.solve(self.model)
+        if status == cp_model.INFEASIBLE:
+            return None
+        if status == cp_model.MODEL_INVALID:
+            raise OverflowError(self.model.validate())
+        if status != cp_model.OPTIMAL:
+            raise TimeoutError
+        return [solver.value(whole.variable) for whole in wanted]
+
+    def new(self, low: int, high: int) -> Whole:
+        if max(-low, high) >= 2**62:
+            raise OverflowError("CP-SAT counts in 64 bits")
+        return Whole(self.model.new_int_var(low, high, ""), low, high)
+
+    def combine(self, addends: Sequence[tuple[int, Whole]]) -> Whole:
+        """Return a combination with whole coefficients."""
+        addends = [(c, whole) for c, whole in addends if c]
+        if len(addends) == 1 and addends[0][0] == 1:
+            return addends[0][1]
+        ends = [sorted((c * whole.low, c * whole.high)) for c, whole in addends]
+        result = self.new(sum(low for low, _ in ends), sum(high for _, high in ends))
+        variables, coefficients = [w.variable for _, w in addends], [c for c, _ in addends]
+        self.model.add(result.variable == cp_model.LinearExpr.weighted_sum(variables, coefficients))
+        return result
+
+    def multiply(self, left: Whole, right: Whole) -> Whole:
+        if (left, right) not in self._products:
+            ends = [a * b for a in (left.low, left.high) for b in (right.low, right.high)]
+            product = self.new(max(min(ends), 0) if left is right else min(ends), max(ends))
+            self.model.add_multiplication_equality(product.variable, left.variable, right.variable)
+            self._products[left, right] = product
+        return self._products[left, right]
+
+    def largest(self, options: Sequence[Whole]) -> Whole:
+        result = self.new(max(o.low for o in options), max(o.high for o in options))
+        self.model.add_max_equality(result.variable, [option.variable for option in options])
+        return result
+
+    def scale(
+        self, sums: Sequence[Sum], largest: float = _LARGEST, forgiven: float = 0.0
+    ) -> list[Scaled]:
+        """Put sums on one scale: a common denominator if it fits, or else the finest possible."""
+        addends = [addend for one in sums for addend in one.addends]
+        size = math.fsum(abs(c) * whole.reach for c, whole in addends) or 1.0
+        finest = 2.0 ** math.floor(math.log2(largest / size))
+        common = 1
+        for coefficient in {c for c, _ in addends if c % 1}:
+            common = math.lcm(common, Fraction(coefficient).limit_denominator(10**6).denominator)
+            if common > finest:
+                break
+        allowed = forgiven + 1e-14 * size
+        fits = common <= finest and _rounding(addends, common) <= allowed
+        scale = common if fits else finest
+        return [
+            Scaled(
+                self.combine([(round(c * scale), whole) for c, whole in one.addends]),
+                scale,
+                one.error + _rounding(one.addends, scale),
+            )
+            for one in sums
+        ]
+
+    def express(self, expr: Expr, variables: Sequence[Whole]) -> Sum:
+        """Translate an expression, given the solver's variable for each of the model's."""
+        result = self._polynomial(expr.terms, variables)
+        for weight, terms in expr.squares:
+            [root] = self.scale([self._polynomial(terms, variables)], largest=math.sqrt(_LARGEST))
+            result.addends.append((weight / root.scale**2, self.multiply(root.whole, root.whole)))
+            result.error += (
+                abs(weight) * root.error * (2 * root.whole.reach / root.scale + root.error)
+            )
+        for weight, parts in expr.extremes:
+            options = self.scale(
+                [self.express(part, variables) for part in parts], _LARGEST / 2**10
+            )
+            largest = self.largest([option.whole for option in options])
+            result.addends.append((weight / options[0].scale, largest))
+            result.error += abs(weight) * max(option.error for option in options)
+        for numbers, incidence, weights in expr.covers:
+            by_item = incidence.tocsc()
+            for item, weight in enumerate(weights.tolist()):
+                rows = by_item.indices[by_item.indptr[item] : by_item.indptr[item + 1]]
+                if len(rows):
+                    result.addends.append(
+                        (weight, self.largest([variables[i] for i in numbers[rows]]))
+                    )
+        return result
+
+    def _polynomial(self, terms: Terms, variables: Sequence[Whole]) -> Sum:
+        result = Sum()
+        for monomial, coefficient in terms.items():
+            product = variables[monomial[0]] if monomial else self.one
+            for number in monomial[1:]:
+                product = self.multiply(product, variables[number])
+            result.addends.append((coefficient, product))
+        return result
+
+
+def _rounding(addends: Sequence[tuple[float, Whole]], scale: float) -> float:
+    return math.fsum(abs(round(c * scale) / scale - c) * whole.reach for c, whole in addends)
