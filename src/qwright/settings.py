@@ -51,6 +51,7 @@ class Settings(BaseSettings):
     max_blocks: PositiveInt | None = None
     time_unit: Literal["ms", "s", "min", "h"] | None = None
     scheduler: str | None = None
+    workers: PositiveInt | None = None
 
     tolerance: NonNegativeFloat = 1e-3
     strict: bool = False
@@ -102,6 +103,8 @@ class Settings(BaseSettings):
 
 class StoredSettings(Settings):
     """A run's own settings, which today's environment and qwright.toml leave alone."""
+
+    model_config = SettingsConfigDict(toml_file=None)
 
     @classmethod
     def settings_customise_sources(

@@ -32,7 +32,7 @@ def random_expression(rng, bits, numbers):
 
 def random_model(rng):
     model = Model()
-    bits = model.binaries("abcd")
+    bits = model.binaries(list("abcd"))
     numbers = [model.integer("m", -2, 2), model.integer("n", 1, 3)]
     rng.choice([model.minimize, model.maximize])(random_expression(rng, bits, numbers))
     for _ in range(rng.randint(0, 2)):
@@ -63,7 +63,7 @@ def test_agrees_with_trying_everything(seed):
 
 def test_tiny_coefficients_still_decide():
     model = Model()
-    x = model.binaries("abc")
+    x = model.binaries(list("abc"))
     model.minimize(dot([3e-10, 1e-10, 2e-10], x))
     model.require(dot([1e-8, 1e-8, 1e-8], x) >= 2e-8)
     assert solve_exactly(model, 5).values == [0, 1, 1]

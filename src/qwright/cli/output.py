@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def conclude(work: Callable[[], "Result"], as_json: bool) -> NoReturn:
     """Do a command's work under a progress line, print its result, and exit with its status."""
-    with _progress():
+    with progress():
         result = work()
     if as_json:
         print_json(result.model_dump(mode="json"))
@@ -68,7 +68,7 @@ class _Shown(logging.Handler):
 
 
 @contextmanager
-def _progress() -> Iterator[None]:
+def progress() -> Iterator[None]:
     """Show what the package logs: on one changing line in a terminal, else a line each."""
     from rich.console import Console
     from rich.text import Text

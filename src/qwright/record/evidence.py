@@ -26,3 +26,19 @@ class Reference(BaseModel):
     proven: bool = False
     # By variable, in the model's order.
     values: list[int] | None = None
+
+
+class Evidence(BaseModel):
+    """What was recomputed outside the sandbox, and the verdict that follows from it alone."""
+
+    verdict: Verdict
+    reason: str
+    checks: list[Check]
+    reference: Reference
+    tolerance: float
+    reported: float | None = None
+    objective: float | None = None
+    # How much worse than the optimum, or than its bound where none is proven, as a share of it.
+    gap: float | None = None
+    # Whether the answer is feasible and its reported value true.
+    sound: bool = False

@@ -29,7 +29,7 @@ class Program:
         self.lower: list[float] = []
         self.upper: list[float] = []
         self._whole: list[int] = []
-        self.configure(output_flag=False, threads=1, small_matrix_value=1e-12)
+        self.configure(output_flag=False, small_matrix_value=1e-12)
         self.column(1, 1)
 
     def configure(self, **options: float) -> None:

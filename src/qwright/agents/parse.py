@@ -1,0 +1,140 @@
+"""Parse: say what a requirement states, flag what it leaves open, and decide nothing."""
+
+import re
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from qwright.agents.loop import Agents
+from qwright.agents.prompting import data
+from qwright.errors import RequirementError
+from qwright.suites.grammar.reader import read_requirement
+from qwright.suites.grounding import ground
+from qwright.suites.readback import read_back
+from qwright.suites.requirement import Requirement
+from qwright.suites.suite import Suite, TimeUnit
+
+
+class Rule(BaseModel):
+    """A stated or plainly implied constraint."""
+
+    text: str
+    hard: bool = Field(default=True, description="false where it may be broken at a stated cost")
+
+
+class Question(BaseModel):
+    """Something that only the user can settle."""
+
+    kind: Literal["ambiguous", "ungrounded", "infeasible"]
+    text: str
+
+
+class Task(BaseModel):
+    """An optimization problem in the user's terms."""
+
+    decisions: list[str] = Field(description="what is chosen, and from what")
+    sense: Literal["minimize", "maximize", "satisfy"]
+    objective: str
+    constraints: list[Rule] = []
+    given: list[str] = Field(default=[], description="the inputs and parameters that it rests on")
+    questions: list[Question] = []
+
+
+class Quote(BaseModel):
+    """A piece of the requirement and what was made of it."""
+
+    words: str = Field(description="copied exactly")
+    read_as: str
+
+
+class RunTask(Task):
+    """A task together with its grounding in the data."""
+
+    about_tests: bool = Field(description="whether the answer is a subset of the data's tests")
+    selection: Requirement | None = Field(
+        default=None,
+        description="only if about_tests, there are no questions, and this holds every clause",
+    )
+    quotes: list[Quote] = Field(
+        default=[], description="if about_tests: the whole requirement, clause by clause"
+    )
+
+
+class Parsed(BaseModel):
+    """Parse's artifact."""
+
+    task: RunTask
+    # The reading in plain sentences, for the user to check.
+    understood: list[str]
+
+
+def by_rules(text: str, suite: Suite, time_unit: TimeUnit | None) -> Parsed:
+    reading = read_requirement(text, suite, time_unit)
+    sentences = read_back(reading.requirement, suite, time_unit)
+    task = RunTask(
+        decisions=["whether each test runs"],
+        sense="maximize" if reading.requirement.maximizes else "minimize",
+        objective=sentences[0],
+        constraints=[Rule(text=sentence) for sentence in sentences[1:]],
+        about_tests=True,
+        selection=reading.requirement,
+    )
+    return Parsed(task=task, understood=sentences + reading.notes)
+
+
+def by_model(
+    agents: Agents, text: str, described: str, suite: Suite | None, time_unit: TimeUnit | None
+) -> Parsed:
+    """`suite` is the data, where it can be read as one."""
+    request = f"{data('requirement', text)}\n{data('data files', described)}"
+    if suite is not None:
+        request += f"\nA time column that states no unit is in {time_unit or 's'}."
+    task = agents.ask(
+        "parse",
+        request,
+        RunTask,
+        check=lambda task: _faults(task, text, suite),
+        guidance=["requirements"],
+    )
+    if task.selection is None or task.questions or suite is None:
+        goal = f"{task.sense.capitalize()}: {task.objective}"
+        rules = [f"{'Must' if r.hard else 'Should'} hold: {r.text}" for r in task.constraints]
+        return Parsed(task=task, understood=[goal, *rules])
+    return Parsed(task=task, understood=read_back(task.selection, suite, time_unit))
+
+
+def stop_for_questions(task: Task) -> None:
+    """Put the task's open questions to the user."""
+    if task.questions:
+        raise RequirementError(" ".join(q.text for q in task.questions), task.questions[0].kind)
+
+
+def _faults(task: RunTask, text: str, suite: Suite | None) -> list[str]:
+    if task.questions:
+        return []
+    if not task.about_tests:
+        return ["Give `selection` only if about_tests."] if task.selection else []
+    faults = []
+    if unquoted := _unquoted(text, task.quotes):
+        faults.append(f"No quote accounts for these words: {' '.join(unquoted)[:300]}")
+    if task.selection and suite:
+        try:
+            ground(task.selection, suite)
+        except RequirementError as error:
+            faults.append(f"{error} Mend `selection`, or ask if the requirement is at fault.")
+    return faults
+
+
+def _unquoted(text: str, quotes: list[Quote]) -> list[str]:
+    """The words that no quote holds, so that a dropped clause cannot pass unseen."""
+    words = _words(text)
+    open_places = set(range(len(words)))
+    for quoted in (_words(quote.words) for quote in quotes):
+        for start in range(len(words)):
+            if words[start : start + len(quoted)] == quoted:
+                open_places -= set(range(start, start + len(quoted)))
+    return [words[place] for place in sorted(open_places)]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())

@@ -1,0 +1,49 @@
+"""The application that the built-in rules write around a model builder."""
+
+import textwrap
+from pathlib import Path
+from string import Template
+
+from qwright.suites.model_source import imports_of
+
+_TEMPLATE = Path(__file__).with_name("templates") / "application.py.txt"
+
+# For `solve`: the model is the data, so the application serves tomorrow's model file too.
+MODEL_FILE_BUILDER = '''\
+def build_model(model):
+    """The LP or JSON file already states the objective and the constraints."""
+    return model
+'''
+
+
+def stock_application(understood: list[str], builder: str, about_tests: bool) -> str:
+    pairs = "zip(model.names, values)"
+    wording = {
+        "title": "Select tests" if about_tests else "Solve a model",
+        "loader": "suite" if about_tests else "model",
+        "key": "selected" if about_tests else "solution",
+        "decoded": f"[test for test, runs in {pairs} if runs]" if about_tests else f"dict({pairs})",
+    }
+    return Template(_TEMPLATE.read_text("utf-8")).substitute(
+        wording, understood=_comment(understood), imports=_imports(builder), builder=builder.strip()
+    )
+
+
+def _comment(sentences: list[str]) -> str:
+    # Users' words may hold anything, and only a line break can end a comment.
+    plain = ("".join(c if c.isprintable() else " " for c in sentence) for sentence in sentences)
+    wrapper = textwrap.TextWrapper(100, initial_indent="# ", subsequent_indent="#   ")
+    return "\n".join(map(wrapper.fill, plain))
+
+
+def _imports(builder: str) -> str:
+    needed = imports_of(builder)
+    standard = [f"from math import {', '.join(needed.pop('math'))}", ""] if "math" in needed else []
+    modelling = needed.pop("qwright.model", [])
+    ours = {
+        "qwright": ["blocks"],
+        "qwright.blocks": sorted(name for names in needed.values() for name in names),
+        "qwright.model": modelling,
+    }
+    lines = [f"from {module} import {', '.join(names)}" for module, names in ours.items() if names]
+    return "\n".join([*standard, "from qiskit import QuantumCircuit", "", *lines])

@@ -1,0 +1,127 @@
+"""The command line that every generated application shares."""
+
+import argparse
+import functools
+import json
+import logging
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NoReturn, ParamSpec, TypeVar
+
+from pydantic import ValidationError
+
+from qwright.blocks.job import Job, JobOptions
+from qwright.errors import InputError, QwrightError, describe_invalid
+from qwright.record.answers import Answer
+
+OPTIONS_FILE = "settings.json"
+
+Parameters = ParamSpec("Parameters")
+Returned = TypeVar("Returned")
+
+_finished_steps: dict[str, None] = {}
+
+
+def step(function: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:
+    """Decorator for a blueprint node's function, so that the record shows that it ran."""
+
+    @functools.wraps(function)
+    def noted(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Returned:
+        returned = function(*arguments, **keywords)
+        _finished_steps.setdefault(function.__name__)
+        return returned
+
+    return noted
+
+
+def run_application(main: Callable[[Job], Mapping[str, Any]]) -> NoReturn:
+    """Parse the arguments, call `main(job)`, and print the answer that it returns."""
+    arguments = _parser().parse_args()
+    progress = logging.getLogger("qwright")
+    progress.addHandler(logging.StreamHandler())
+    progress.setLevel(logging.INFO)
+    try:
+        options = _options(arguments)
+        _confirm_device(arguments, options)
+        job = Job(arguments.data, options, arguments.backend, tuple(arguments.part))
+        _deliver(_answer(main(job)), job, arguments)
+    except QwrightError as error:
+        print(error, file=sys.stderr)
+        if arguments.json:
+            print(json.dumps(error.as_json()))
+        sys.exit(error.exit_status)
+    sys.exit(0)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        description=sys.modules["__main__"].__doc__,
+        epilog=f"Defaults come from {OPTIONS_FILE} beside this program.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("--data", type=Path, action="extend", nargs="+", default=[], metavar="FILE")
+    add("--json", action="store_true", help="print one JSON object")
+    add("--out", type=Path, metavar="DIR", help="write the selection for pytest --qwright-select")
+    add("--backend", default="aer", help="aer, a fake backend or an IBM device")
+    add("--yes", action="store_true", help="use a real device without asking")
+    add("--seed", type=int)
+    add("--qubits", type=int, help="the size of a block")
+    add("--start", choices=["relaxation", "cold"])
+    add("--shots", type=int)
+    add("--max-blocks", type=int)
+    add("--seconds", type=float, help="return the best solution within this time")
+    add("--part", type=int, nargs=2, default=[0, 1], help=argparse.SUPPRESS)
+    add("--evidence", action="store_true", help=argparse.SUPPRESS)
+    return parser
+
+
+def _options(arguments: argparse.Namespace) -> JobOptions:
+    path = Path(sys.argv[0]).with_name(OPTIONS_FILE)
+    flags = {name: getattr(arguments, name, None) for name in JobOptions.model_fields}
+    try:
+        stored = JobOptions.model_validate_json(path.read_bytes() if path.exists() else "{}")
+        given = {name: value for name, value in flags.items() if value is not None}
+        return JobOptions(**stored.model_dump() | given)
+    except ValidationError as error:
+        raise InputError(f"Bad flag or {OPTIONS_FILE}: {describe_invalid(error)}") from error
+
+
+def _confirm_device(arguments: argparse.Namespace, options: JobOptions) -> None:
+    from qwright.solver.backends import is_remote
+
+    if arguments.yes or not is_remote(arguments.backend):
+        return
+    jobs = f"up to {options.max_blocks}" if options.max_blocks else "possibly hundreds of"
+    size = f"This sends {jobs} jobs, one after another, to {arguments.backend}."
+    print(f"{size} Go on? [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise QwrightError("Nothing was sent. Limit the jobs with --max-blocks; agree with --yes.")
+
+
+def _answer(returned: Mapping[str, Any]) -> Answer:
+    try:
+        return Answer.model_validate(returned).model_copy(update={"steps": list(_finished_steps)})
+    except ValidationError as error:
+        raise QwrightError(f"main returned no usable answer: {describe_invalid(error)}") from error
+
+
+def _deliver(answer: Answer, job: Job, arguments: argparse.Namespace) -> None:
+    if arguments.evidence:
+        # On a line of its own, whatever the program printed before.
+        print(f"\n{answer.model_dump_json()}")
+        return
+    if not answer.claims_feasible:
+        raise QwrightError("No solution was found that meets every constraint on this data.")
+    if arguments.out and answer.selected is not None:
+        from qwright.suites.selection import write_selection
+
+        write_selection(arguments.out, job.suite(), answer.selected)
+    shown = answer.model_dump(include={"selected", "solution", "objective"}, exclude_none=True)
+    if arguments.json:
+        print(json.dumps(shown))
+        return
+    for line in answer.selected or [f"{k} = {v}" for k, v in (answer.solution or {}).items()]:
+        print(line)
+    print(f"objective: {answer.objective:.10g}", file=sys.stderr)

@@ -1,0 +1,102 @@
+"""One run of an application: its data, its options, and the tools that they configure."""
+
+import time
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveFloat, PositiveInt
+
+from qwright.errors import InputError
+
+if TYPE_CHECKING:
+    from qwright.model import Model
+    from qwright.solver.search import Search
+    from qwright.suites.suite import Suite
+
+# Of the time limit, what is kept back for printing the answer.
+RESERVE_SHARE, RESERVE_SECONDS = 0.1, 1.0
+
+
+class JobOptions(BaseModel):
+    """The format of app/settings.json; None leaves the choice to the search."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    format: Literal[1] = 1
+    seed: NonNegativeInt = 0
+    qubits: PositiveInt = 12
+    start: Literal["relaxation", "cold"] = "relaxation"
+    decompose: Literal["iterative", "disjoint"] = "iterative"
+    shots: PositiveInt | None = None
+    layers: PositiveInt | None = None
+    max_blocks: PositiveInt | None = None
+    tolerance: float = 1e-3
+    seconds: PositiveFloat = 60
+
+
+class Job:
+    """What `main` is given."""
+
+    def __init__(
+        self,
+        files: list[Path],
+        options: JobOptions | None = None,
+        backend: str = "aer",
+        part: tuple[int, int] = (0, 1),
+    ) -> None:
+        options = options or JobOptions()
+        self._files, self._options, self._backend, self._part = files, options, backend, part
+        usable = options.seconds * (1 - RESERVE_SHARE) - RESERVE_SECONDS
+        self._deadline = time.monotonic() + usable
+
+    @property
+    def seed(self) -> int:
+        """The seed for any random choice."""
+        return self._options.seed
+
+    def suite(self) -> "Suite":
+        """The --data files as a test suite; `suite.ids[i]` is the id of test i."""
+        return self._suite
+
+    def data(self) -> list[Any]:
+        """The contents of each --data file, in order."""
+        from qwright.blocks.data import read_data
+
+        return [read_data(file) for file in self._files]
+
+    def model(self) -> "Model":
+        """The one --data file, an LP file or a model's JSON."""
+        from qwright.compiler.reading import read_model
+
+        if len(self._files) != 1:
+            raise InputError("Give one model file with --data.")
+        return read_model(self._files[0])
+
+    def search(self, model: "Model") -> "Search":
+        """A block search on the model, within this run's limits."""
+        from qwright.solver.search import Search, SearchOptions
+
+        chosen = self._options.model_dump(exclude={"format", "seconds"}, exclude_none=True)
+        left = max(self._deadline - time.monotonic(), 0)
+        return Search(model, SearchOptions(**chosen, seconds=left, part=self._part))
+
+    def sampler(self) -> Any:
+        """A seeded SamplerV2 on the chosen backend; it transpiles by itself."""
+        from qwright.solver.backends import sampler
+
+        return sampler(self._backend, self.seed)
+
+    def estimator(self) -> Any:
+        """An EstimatorV2 on the chosen backend; exact on the simulator."""
+        from qwright.solver.backends import estimator
+
+        return estimator(self._backend, self.seed)
+
+    @cached_property
+    def _suite(self) -> "Suite":
+        from qwright.suites.readers import read_suite
+
+        if not self._files:
+            raise InputError("Give the test suite's files with --data.")
+        return read_suite(self._files)

@@ -1,0 +1,51 @@
+"""`qwright resume`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from qwright.cli import options
+from qwright.cli.output import conclude, print_json, printable, progress
+from qwright.errors import QwrightError, WaitingForReply
+
+
+def resume(
+    runs: Annotated[list[Path], Argument(metavar="RUN...", help="One or more run folders.")],
+    as_json: options.Json = False,
+    model: options.Model = None,
+    max_requests: Annotated[int | None, Option(help="A new budget of requests.")] = None,
+    max_tokens: Annotated[int | None, Option(help="A new budget of tokens.")] = None,
+    run_seconds: Annotated[float | None, Option(help="A new budget of time.")] = None,
+) -> None:
+    """Go on with interrupted or waiting runs, paying for nothing twice."""
+    from qwright.workflows import stored
+
+    go_on = partial(
+        stored.resume,
+        model=model,
+        max_requests=max_requests,
+        max_tokens=max_tokens,
+        run_seconds=run_seconds,
+    )
+    if len(runs) == 1:
+        conclude(lambda: go_on(runs[0]), as_json)
+    rows: list[dict[str, Any]] = []
+    for run in runs:
+        try:
+            with progress():
+                result = go_on(run)
+            status, shown = result.exit_status(), result.model_dump(mode="json")
+            line = str(shown.get("verdict") or "done")
+        except QwrightError as error:
+            status, shown, line = error.exit_status, error.as_json(), str(error)
+        rows.append(shown | {"folder": str(run), "exit_status": status})
+        if not as_json:
+            print(printable(f"{run}: {line}"))
+    if as_json:
+        print_json({"runs": rows})
+    statuses = [row["exit_status"] for row in rows]
+    # Waiting comes first, so that a script can loop until no reply is wanted.
+    waiting = WaitingForReply.exit_status
+    raise Exit(waiting if waiting in statuses else max(statuses))

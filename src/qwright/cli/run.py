@@ -1,0 +1,69 @@
+"""`qwright run`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from qwright.cli import options
+from qwright.cli.output import conclude
+from qwright.errors import InputError
+
+
+def run(
+    file: Annotated[Path | None, Argument(help="The requirement, in plain words.")] = None,
+    text: Annotated[str | None, Option(help="The requirement, in place of a file.")] = None,
+    data: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="A data file or folder; repeat for more.")
+    ] = None,
+    example: Annotated[
+        bool, Option("--example", help="Run the bundled requirement on the bundled suite.")
+    ] = False,
+    out: options.Out = None,
+    as_json: options.Json = False,
+    seed: options.Seed = None,
+    model: options.Model = None,
+    qubits: options.Qubits = None,
+    solver: options.Solver = None,
+    start: options.Start = None,
+    decompose: options.Decompose = None,
+    time_unit: Annotated[
+        Literal["ms", "s", "min", "h"] | None,
+        Option(help="Of a time column whose header names none (s)."),
+    ] = None,
+    strict: options.Strict = None,
+    scheduler: options.Scheduler = None,
+    sandbox_seconds: options.SandboxSeconds = None,
+    sandbox_memory_mb: options.SandboxMemory = None,
+    allow_unsandboxed_code: options.AllowUnsandboxedCode = None,
+) -> None:
+    """Turn a requirement into a verified Qiskit application."""
+    from qwright.workflows import run as workflow
+
+    if example:
+        if file or data:
+            raise InputError("--example brings its own requirement and data.")
+        folder = Path(__file__).parents[1] / "examples" / "webshop"
+        file = None if text else folder / "requirement.txt"
+        data = [folder / "tests.csv", folder / "coverage.json"]
+    conclude(
+        lambda: workflow.run(
+            file,
+            text=text,
+            data=data or (),
+            out=out,
+            seed=seed,
+            model=model,
+            qubits=qubits,
+            solver=solver,
+            start=start,
+            decompose=decompose,
+            time_unit=time_unit,
+            strict=strict,
+            scheduler=scheduler,
+            sandbox_seconds=sandbox_seconds,
+            sandbox_memory_mb=sandbox_memory_mb,
+            allow_unsandboxed_code=allow_unsandboxed_code,
+        ),
+        as_json,
+    )

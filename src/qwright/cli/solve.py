@@ -1,0 +1,44 @@
+"""`qwright solve`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from qwright.cli import options
+from qwright.cli.output import conclude
+
+
+def solve(
+    file: Annotated[Path, Argument(metavar="MODEL", help="An LP file, or a model's JSON.")],
+    out: options.Out = None,
+    as_json: options.Json = False,
+    seed: options.Seed = None,
+    qubits: options.Qubits = None,
+    solver: options.Solver = None,
+    start: options.Start = None,
+    decompose: options.Decompose = None,
+    strict: options.Strict = None,
+    scheduler: options.Scheduler = None,
+    sandbox_seconds: options.SandboxSeconds = None,
+    sandbox_memory_mb: options.SandboxMemory = None,
+) -> None:
+    """Solve and verify a model, with no language model."""
+    from qwright.workflows import solve as workflow
+
+    conclude(
+        lambda: workflow.solve(
+            file,
+            out=out,
+            seed=seed,
+            qubits=qubits,
+            solver=solver,
+            start=start,
+            decompose=decompose,
+            strict=strict,
+            scheduler=scheduler,
+            sandbox_seconds=sandbox_seconds,
+            sandbox_memory_mb=sandbox_memory_mb,
+        ),
+        as_json,
+    )

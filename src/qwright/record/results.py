@@ -1,0 +1,174 @@
+"""The result of `run` and `solve`."""
+
+import statistics
+from typing import Literal, Self
+
+from pydantic import BaseModel, Field
+
+from qwright.record.evidence import Check, Verdict
+from qwright.record.schema import Result, SummaryRows
+from qwright.record.trace import START, Trace
+
+_SHOWN = 12
+_STOPS = {
+    "presolve": "nothing was left to decide",
+    "bound": "stopped at its bound",
+    "blocks": "stopped at its block count",
+    "deadline": "stopped by the clock, so not reproducible",
+}
+
+
+class ReferenceValue(BaseModel):
+    objective: float | None
+    bound: float | None
+    solver: str
+    proven: bool
+
+
+class QuantumWork(BaseModel):
+    """What the circuits did, and what was there before them."""
+
+    blocks: int = 0
+    max_qubits: int = 0
+    shots: int = 0
+    start_objective: float | None = None
+    start: Literal["relaxation", "cold"] | None = None
+    start_feasible: bool | None = None
+    fixed_by_presolve: int = 0
+    # The accepted samples that lead from the start to the answer.
+    moves: int = 0
+    stopped_by: str | None = None
+    reproducible: bool = True
+    # Medians, over the blocks that could be improved, of one shot drawing the block's optimum.
+    optimum_chance: float | None = None
+    uniform_chance: float | None = None
+
+    @classmethod
+    def of(cls, trace: Trace) -> Self:
+        moves, at = 0, trace.final
+        # The trace may be forged, so the walk only ever goes backwards.
+        while START < at < len(trace.blocks):
+            moves += trace.blocks[at].accepted is not None
+            at = min(trace.blocks[at].parent, at - 1)
+        chances = [
+            (block.optimum_chance, block.uniform_chance)
+            for block in trace.blocks
+            if block.optimum_chance is not None and block.uniform_chance is not None
+        ]
+        optimum, uniform = (
+            map(statistics.median, zip(*chances, strict=True)) if chances else (None, None)
+        )
+        return cls(
+            blocks=len(trace.blocks),
+            max_qubits=max((len(block.bits) for block in trace.blocks), default=0),
+            shots=sum(block.shots for block in trace.blocks),
+            start_objective=trace.start_objective,
+            start=trace.start_kind,
+            start_feasible=trace.start_feasible,
+            fixed_by_presolve=trace.fixed_by_presolve,
+            moves=moves,
+            stopped_by=trace.stopped_by,
+            reproducible=trace.stopped_by != "deadline",
+            optimum_chance=optimum,
+            uniform_chance=uniform,
+        )
+
+
+class Total(BaseModel):
+    """A quantity over the whole suite and over the selection."""
+
+    of: str
+    unit: str | None
+    before: float
+    after: float
+
+
+class RunResult(Result):
+    """An answer and how far it can be trusted. Values are in the user's sense and units."""
+
+    verdict: Verdict
+    reason: str
+    selected: list[str] | None = Field(default=None, exclude_if=lambda value: value is None)
+    solution: dict[str, int | float] | None = Field(
+        default=None, exclude_if=lambda value: value is None
+    )
+    objective: float | None
+    reference: ReferenceValue
+    gap: float | None
+    # A quantum kernel (qaoa, vqe, grover) or a classical solver (exact, anneal, ga).
+    solver: str
+    quantum: QuantumWork
+    understood: list[str]
+    totals: list[Total] = []
+    notes: list[str] = []
+    checks: list[Check]
+    accepted: bool
+
+    def exit_status(self) -> int:
+        return 0 if self.accepted else 1
+
+    def summary(self) -> SummaryRows:
+        rows = [("Understood", "\n".join(self.understood))]
+        rows += [("Note", note) for note in self.notes]
+        if self.totals:
+            rows.append(("Totals", "\n".join(map(_before_and_after, self.totals))))
+        if self.solution is not None:
+            rows.append(("Solution", _assignment(self.solution)))
+        if self.objective is not None:
+            rows += self._contributions()
+        rows.append(self._reference())
+        if self.gap is not None:
+            rows.append(("Gap", f"{self.gap:.4%}"))
+        return [*rows, ("Verdict", f"{self.verdict}. {self.reason}")]
+
+    def _contributions(self) -> SummaryRows:
+        work, value = self.quantum, _number(self.objective)
+        if self.solver in ("exact", "anneal", "ga"):
+            return [
+                ("Value", f"{value}, from the classical solver '{self.solver}': no circuit ran")
+            ]
+        if work.start is None:
+            return [("Value", f"{value}, from {self.solver} on {work.max_qubits} qubits")]
+        origin = f"a classical rounded relaxation; presolve fixed {work.fixed_by_presolve:,} bits"
+        start = f"{_number(work.start_objective)}{'' if work.start_feasible else ', infeasible'}"
+        gain = (
+            f"{work.moves:,} accepted samples" if work.moves else "the classical start, unchanged"
+        )
+        effort = (
+            f"{work.blocks:,} QAOA blocks of up to {work.max_qubits} qubits, {work.shots:,} shots"
+        )
+        effort = effort if work.blocks else "no quantum step was needed"
+        rows = [
+            ("Start", f"{start} ({'cold: nothing chosen' if work.start == 'cold' else origin})"),
+            ("After blocks", f"{value} ({gain}; {effort}; {_STOPS[work.stopped_by or 'blocks']})"),
+        ]
+        if work.optimum_chance is not None and work.uniform_chance is not None:
+            odds = f"{work.optimum_chance:.2%} a shot, against {work.uniform_chance:.3%} at random"
+            rows.append(("Block optimum", f"sampled with median chance {odds}"))
+        return rows
+
+    def _reference(self) -> tuple[str, str]:
+        found = self.reference
+        if found.proven and found.objective is not None:
+            return "Optimum", f"{_number(found.objective)} (proven classically by {found.solver})"
+        known = f"best {_number(found.objective)}, bound {_number(found.bound)}"
+        return "Reference", f"{known} ({found.solver}, classical; no optimum proven)"
+
+
+def _number(value: float | None) -> str:
+    if value is None:
+        return "unknown"
+    return f"{value:,.0f}" if abs(value) >= 1e6 else f"{value:,.6g}"
+
+
+def _before_and_after(total: Total) -> str:
+    unit = f" {total.unit}" if total.unit else ""
+    share = f" ({total.after / total.before:.1%})" if total.before > 0 else ""
+    return f"{total.of}: {_number(total.before)}{unit} -> {_number(total.after)}{unit}{share}"
+
+
+def _assignment(solution: dict[str, int | float]) -> str:
+    named = [f"{name} = {_number(value)}" for name, value in solution.items() if value]
+    more = f", and {len(named) - _SHOWN:,} more (see --json)" if len(named) > _SHOWN else ""
+    zeros = "; the rest are 0" if len(named) < len(solution) else ""
+    return ", ".join(named[:_SHOWN]) + more + zeros if named else "every variable is 0"

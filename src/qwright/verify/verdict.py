@@ -1,0 +1,90 @@
+"""From checks and a reference to one of the five verdicts."""
+
+import math
+from dataclasses import dataclass
+
+from qwright.record.evidence import Check, Evidence, Reference, Verdict
+
+# Below this, two values differ by rounding alone.
+ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Findings:
+    """An answer, looked at again. `sign` is 1 where lower is better, else -1."""
+
+    sign: int
+    reported: float
+    objective: float
+    feasible: Check
+    # That the declared kernel, and nothing else, produced the answer.
+    provenance: list[Check]
+
+    @property
+    def value(self) -> Check:
+        true = math.isclose(self.reported, self.objective, rel_tol=1e-7, abs_tol=ROUNDING)
+        detail = f"reported {self.reported:.10g}, recomputed {self.objective:.10g}"
+        return Check(name="value", passed=true, detail=detail)
+
+
+def no_answer(reason: str, reference: Reference, tolerance: float) -> Evidence:
+    """The evidence of a run that produced nothing to check."""
+    check = Check(name="answer", passed=False, detail=reason)
+    return Evidence(
+        verdict="failed", reason=reason, checks=[check], reference=reference, tolerance=tolerance
+    )
+
+
+def weigh(findings: Findings, reference: Reference, tolerance: float) -> Evidence:
+    target = reference.objective if reference.proven else reference.bound
+    gap = _shortfall(findings, target) if findings.feasible.passed else None
+    verdict, reason = _fault(findings) or _standing(findings, reference, gap, tolerance)
+    return Evidence(
+        verdict=verdict,
+        reason=reason,
+        checks=[findings.feasible, findings.value, *findings.provenance],
+        reference=reference,
+        tolerance=tolerance,
+        reported=findings.reported,
+        objective=findings.objective,
+        gap=gap,
+        sound=findings.feasible.passed and findings.value.passed,
+    )
+
+
+def _fault(findings: Findings) -> tuple[Verdict, str] | None:
+    if not findings.feasible.passed:
+        return "failed", f"The answer is not feasible: {findings.feasible.detail}"
+    if not findings.value.passed:
+        return "mismatch", f"The reported value is false: {findings.value.detail}"
+    for check in findings.provenance:
+        if not check.passed:
+            return "off_spec", f"The check '{check.name}' failed: {check.detail}"
+    return None
+
+
+def _standing(
+    findings: Findings, reference: Reference, gap: float | None, tolerance: float
+) -> tuple[Verdict, str]:
+    target = "the proven optimum" if reference.proven else "a proven bound"
+    if reference.status == "infeasible" or (_shortfall(findings, reference.bound) or 0) < -1e-5:
+        return "unverified", f"The answer is better than {reference.solver} holds possible."
+    if gap is not None and gap <= tolerance:
+        return "cross_checked", f"Feasible, recomputed, and within {tolerance:.3%} of {target}."
+    behind = _shortfall(findings, reference.objective)
+    if behind is not None and behind > tolerance:
+        return "mismatch", f"Feasible, but {reference.solver}'s solution is {behind:.3%} better."
+    return (
+        "unverified",
+        f"Feasible and recomputed, but {reference.solver} could not decide in time.",
+    )
+
+
+def _shortfall(findings: Findings, target: float | None) -> float | None:
+    if target is None:
+        return None
+    difference = findings.sign * (findings.objective - target)
+    if abs(difference) <= ROUNDING * min(1.0, abs(target) or 1.0):
+        return 0.0
+    # A target of zero has no shares, so any other value is wholly off.
+    return difference / (abs(target) if abs(target) > 1e-12 else max(abs(difference), ROUNDING))

@@ -1,0 +1,1 @@
+"""The steps that `run` and `solve` share, from a parsed task to a verified application."""

@@ -1,0 +1,125 @@
+"""Running a model-written builder in the sandbox, and holding it to what Parse understood."""
+
+import math
+import random
+from pathlib import Path
+
+from qwright.agents.analysis import Kernel
+from qwright.agents.prompting import data
+from qwright.errors import QwrightError
+from qwright.model import Model
+from qwright.sandbox.functions import call_function
+from qwright.settings import Settings
+from qwright.suites.suite import Suite
+from qwright.verify.reference import solve_exactly
+from qwright.workflows.application.problem import Optimization, Problem
+from qwright.workflows.common import sandbox_limits
+
+# Appended to the builder, so that its own lines keep their numbers in a traceback.
+_CALLER = """
+
+def _build_from(files):
+    from pathlib import Path
+    from qwright.blocks import Job
+    return build_model(Job([Path(file) for file in files]).{loader}())
+"""
+_SUITE = (
+    "`data` is a suite: `data.ids` (test ids), `data.column(name)` (floats, a test each), "
+    "`data.text(name)` (strings), `data.coverages[key].matrix` (tests x items, for `covered`). "
+    "Begin with `model.binaries(data.ids)`, and return the Model. Where the task has a "
+    "`selection`, add no other variable, and state exactly that objective: its share forms minimize "
+    "the weighted sum of share (min) or 1 - share (max), each squared for squared_shares."
+)
+_FILES = (
+    "`data` is a list with the contents of each data file: a table's rows as dicts, a JSON file's "
+    "value, any other file's text. Return a {returns}."
+)
+_RETURNS = {"qaoa": "Model", "vqe": "PauliSum", "grover": "Cnf"}
+_PROBES = 60
+
+
+class Builder:
+    """Tries out the sources of `build_model` for one task's data."""
+
+    def __init__(
+        self,
+        kernel: Kernel,
+        files: list[Path],
+        suite: Suite | None,
+        known: Optimization | None,
+        settings: Settings,
+    ) -> None:
+        self.kernel, self.files, self.suite = kernel, [file.resolve() for file in files], suite
+        self.known, self.settings = known, settings
+        self._built: dict[str, Problem] = {}
+
+    def interface(self, described: str) -> str:
+        """What the builder is given and must return."""
+        contract = _SUITE if self.suite else _FILES.format(returns=_RETURNS[self.kernel])
+        return f"{data('data files', described)}\n{contract}"
+
+    def faults(self, source: str) -> list[str]:
+        try:
+            problem = self.problem(source)
+        except _BuildError as error:
+            return [str(error)]
+        if self.known and isinstance(problem, Optimization):
+            return _differences(problem.model, self.known.model, self.settings)
+        return []
+
+    def problem(self, source: str) -> Problem:
+        if source not in self._built:
+            self._built[source] = self._build(source)
+        return self._built[source]
+
+    def _build(self, source: str) -> Problem:
+        call = call_function(
+            source + _CALLER.format(loader="suite" if self.suite else "data"),
+            "_build_from",
+            [str(file) for file in self.files],
+            inputs=self.files,
+            limits=sandbox_limits(self.settings),
+            allow_unisolated=self.settings.allow_unsandboxed_code,
+        )
+        if call.failure:
+            raise _BuildError(f"The builder failed: {call.failure}")
+        try:
+            return self._read(call.value)
+        except QwrightError as error:
+            raise _BuildError(
+                f"The builder's {_RETURNS[self.kernel]} is unusable: {error}"
+            ) from error
+
+    def _read(self, value: str) -> Problem:
+        model = Model.from_json(value)
+        if not model.variables:
+            raise QwrightError("it has no variables.")
+        if self.suite and tuple(model.names[: len(self.suite.ids)]) != self.suite.ids:
+            raise QwrightError("its first variables must be `model.binaries(data.ids)`.")
+        return Optimization(model, self.suite)
+
+
+class _BuildError(QwrightError):
+    """The builder gave no usable problem."""
+
+
+def _differences(built: Model, wanted: Model, settings: Settings) -> list[str]:
+    """Compare on random selections of every size, and on each model's own optimum."""
+    if built.names != wanted.names:
+        return ["The model must have one variable a test, and no other."]
+    if built.sense != wanted.sense:
+        return [f"The task's selection is to {wanted.sense}."]
+    draw = random.Random(0).random
+    probes = [[int(draw() < k / _PROBES) for _ in wanted.names] for k in range(_PROBES + 1)]
+    optima = [solve_exactly(model, settings.reference_seconds).values for model in (built, wanted)]
+    for values in probes + [values for values in optima if values]:
+        got, right = built.evaluate(values), wanted.evaluate(values)
+        where = f"On a selection of {sum(values)} tests the model"
+        if not math.isclose(got, right, rel_tol=1e-8, abs_tol=1e-9):
+            return [f"{where} is worth {got:.10g}, but the task's selection {right:.10g}."]
+        missed, due = built.violations(values), wanted.violations(values)
+        if missed and not due:
+            return [f"{where} breaks {missed[0].name!r}, though the task allows it."]
+        if due and not missed:
+            return [f"{where} is feasible, though it breaks the task's {due[0].name!r}."]
+    return []

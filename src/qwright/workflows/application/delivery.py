@@ -1,0 +1,110 @@
+"""The files and the result that a judged answer leaves."""
+
+import json
+
+import numpy as np
+
+from qwright.agents.codegen import Design
+from qwright.agents.verification import Judgement
+from qwright.record.answers import Answer
+from qwright.record.evidence import Evidence
+from qwright.record.folder import RunFolder
+from qwright.record.results import QuantumWork, ReferenceValue, RunResult, Total
+from qwright.settings import Settings
+from qwright.suites.insight import Insight, build_insight
+from qwright.suites.requirement import COUNT
+from qwright.suites.selection import write_selection
+from qwright.suites.totals import total_of
+from qwright.suites.units import unit_of
+from qwright.workflows.application.problem import Optimization, Problem
+
+REFERENCE_SOLUTION = "reference.json"
+
+
+def deliver(
+    run: RunFolder,
+    design: Design,
+    problem: Problem,
+    answer: Answer | str,
+    evidence: Evidence,
+    judgement: Judgement,
+) -> RunResult:
+    settings, reference = run.settings, evidence.reference
+    # A model may call the instance a mismatch, which is no mere shortfall from the optimum.
+    objected = judgement.verdict not in (evidence.verdict, "unverified")
+    usable = evidence.sound and not objected and judgement.verdict not in ("off_spec", "failed")
+    result = RunResult(
+        verdict=judgement.verdict,
+        reason=judgement.reason,
+        selected=[] if design.about_tests else None,
+        solution=None if design.about_tests else {},
+        objective=evidence.objective,
+        reference=ReferenceValue(**reference.model_dump()),
+        gap=evidence.gap,
+        solver=design.spec.kernel if settings.solver == "qaoa" else settings.solver,
+        quantum=QuantumWork() if isinstance(answer, str) else answer.quantum_work(),
+        understood=design.understood,
+        checks=evidence.checks,
+        accepted=usable and (judgement.verdict == "cross_checked" or not settings.strict),
+    )
+    if not isinstance(answer, str) and evidence.objective is not None:
+        _add_answer(run, problem, answer, result, usable)
+    if judgement.verdict != "cross_checked" and isinstance(problem, Optimization):
+        _save_reference(run, problem, evidence, result)
+    return result
+
+
+def _add_answer(
+    run: RunFolder, problem: Problem, answer: Answer, result: RunResult, usable: bool
+) -> None:
+    if not isinstance(problem, Optimization) or problem.suite is None:
+        result.solution = answer.solution
+        return
+    suite, requirement, chosen = problem.suite, problem.requirement, set(answer.selected or ())
+    selected = result.selected = [test for test in suite.ids if test in chosen]
+    result.totals = _totals(problem, selected, run.settings)
+    result.notes += suite.notes
+    if not selected:
+        result.notes.append("No test is selected: the requirement is best met by running none.")
+    # A CI job runs whatever selected.txt holds, so a rejected answer never gets there.
+    if usable:
+        write_selection(run.path, suite, selected)
+    if usable and requirement:
+        unit = run.settings.time_unit
+        run.stage("insight", Insight, lambda: build_insight(suite, requirement, selected, unit))
+
+
+def _totals(problem: Optimization, selected: list[str], settings: Settings) -> list[Total]:
+    suite = problem.suite
+    assert suite is not None
+    whole = [
+        of
+        for of, c in suite.columns.items()
+        if c.numbers is not None and not np.isnan(c.numbers).any()
+    ]
+    unit = {of: unit_of(of, suite, settings.time_unit) for of in whole}
+    named = problem.requirement.quantities if problem.requirement else []
+    # Time and coverage matter to every test engineer, whether or not the requirement names them.
+    shown = dict.fromkeys([COUNT, *named, *filter(unit.get, unit), *suite.coverages])
+    nouns = {COUNT: "tests"} | {key: coverage.noun for key, coverage in suite.coverages.items()}
+    return [
+        Total(
+            of=of,
+            unit=nouns.get(of) or unit.get(of),
+            before=total_of(suite, of, suite.ids),
+            after=total_of(suite, of, selected),
+        )
+        for of in shown
+    ]
+
+
+def _save_reference(
+    run: RunFolder, problem: Optimization, evidence: Evidence, result: RunResult
+) -> None:
+    if evidence.reference.values is None:
+        return
+    best = problem.answer(evidence.reference.values)
+    stored = best.model_dump(include={"selected", "solution", "objective"}, exclude_none=True)
+    labelled = {"format": 1, "solver": evidence.reference.solver, "classical": True} | stored
+    run.write(REFERENCE_SOLUTION, json.dumps(labelled) + "\n")
+    result.notes.append(f"The classical reference's solution is in {REFERENCE_SOLUTION}.")

@@ -1,0 +1,52 @@
+"""The deterministic evidence on an answer, for the verdict and for Codegen's trial runs."""
+
+from dataclasses import replace
+
+from qwright.agents.blueprint import Blueprint, was_followed
+from qwright.record.answers import Answer
+from qwright.record.evidence import Evidence, Reference
+from qwright.record.trace import Outcome
+from qwright.settings import Settings
+from qwright.verify.verdict import no_answer, weigh
+from qwright.workflows.application.launching import Order, launch
+from qwright.workflows.application.problem import Optimization, Problem, UnusableAnswerError
+
+TRIAL_BLOCKS = 4
+
+
+def gather_evidence(
+    problem: Problem,
+    blueprint: Blueprint,
+    answer: Answer | str,
+    reference: Reference,
+    settings: Settings,
+) -> Evidence:
+    """`answer` is a sentence where the application gave none."""
+    if isinstance(answer, str):
+        return no_answer(answer, reference, settings.tolerance)
+    try:
+        findings = problem.examine(answer, settings)
+    except UnusableAnswerError as error:
+        return no_answer(str(error), reference, settings.tolerance)
+    if settings.solver == "qaoa":
+        idle = isinstance(answer.evidence, Outcome) and not answer.evidence.trace.blocks
+        findings.provenance.append(was_followed(blueprint, answer.steps, not idle))
+    return weigh(findings, reference, settings.tolerance)
+
+
+def trial(order: Order, problem: Problem, blueprint: Blueprint, reference: Reference) -> list[str]:
+    """What is wrong with a program, from a short run; the reference's value is never told."""
+    # From a cold start even the first blocks move, so that there is something to audit.
+    settings = order.settings.model_copy(update={"start": "cold", "solver": "qaoa"})
+    brief = {"start": "cold", "decompose": "iterative", "max_blocks": TRIAL_BLOCKS}
+    ran, answer = launch(replace(order, options=order.options.model_copy(update=brief)))
+    evidence = gather_evidence(problem, blueprint, answer or ran.failure or "", reference, settings)
+    cut_short = isinstance(problem, Optimization)
+    faults = [
+        f"{check.name}: {check.detail}"
+        for check in evidence.checks
+        if not check.passed and not (cut_short and check.name == "feasible")
+    ]
+    if not faults and not cut_short and evidence.verdict == "mismatch":
+        return ["The answer is short of the exact one: try a richer circuit or a longer search."]
+    return faults

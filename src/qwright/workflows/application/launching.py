@@ -1,0 +1,102 @@
+"""Running an application in the sandbox, whole or in parts, here or on workers."""
+
+import logging
+import os
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from qwright.agents.encoding import Encoding
+from qwright.blocks.application import OPTIONS_FILE
+from qwright.blocks.job import JobOptions
+from qwright.errors import InputError, describe_invalid
+from qwright.record.answers import Answer, Launch
+from qwright.sandbox.checks import static_check
+from qwright.sandbox.execution import run_script
+from qwright.settings import Settings
+from qwright.solver.executors import run_each
+from qwright.solver.kernel_cache import warm
+from qwright.workflows.common import sandbox_limits
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Order:
+    """All that one run needs; it travels to a worker, which must see the same data files."""
+
+    source: str
+    files: Sequence[Path]
+    options: JobOptions
+    settings: Settings
+    part: tuple[int, int] = (0, 1)
+
+
+def job_options(settings: Settings, plan: Encoding) -> JobOptions:
+    return JobOptions(
+        qubits=min(settings.block_qubits, settings.qubits),
+        decompose="disjoint" if plan.decomposition == "disjoint" else "iterative",
+        seconds=settings.sandbox_seconds,
+        **settings.model_dump(
+            include={"seed", "start", "shots", "layers", "max_blocks", "tolerance"}
+        ),
+    )
+
+
+def divide(order: Order, plan: Encoding) -> list[Order]:
+    """The runs that the plan and the settings call for: repeats, shares of the work, or one."""
+    if plan.combination != "merge":
+        seeds = range(order.options.seed, order.options.seed + plan.repeats)
+        return [replace(order, options=order.options.model_copy(update={"seed": s})) for s in seeds]
+    settings = order.settings
+    spread = plan.decomposition == "disjoint" or settings.scheduler
+    parts = settings.workers or (min(os.cpu_count() or 1, 4) if spread else 1)
+    return [replace(order, part=(part, parts)) for part in range(parts)]
+
+
+def launch_all(orders: list[Order]) -> list[tuple[Launch, Answer | None]]:
+    settings = orders[0].settings
+    if len(orders) == 1 and not settings.scheduler:
+        return [launch(orders[0])]
+    ended = {}
+    for done in run_each(launch, orders, scheduler=settings.scheduler, workers=settings.workers):
+        if isinstance(done.error, InputError):
+            raise done.error
+        lost = Launch(isolation="none", seconds=0, failure=f"A worker failed: {done.error!r}")
+        ended[done.index] = done.value or (lost, None)
+        log.info("part %d of %d ended", len(ended), len(orders))
+    return [ended[index] for index in range(len(orders))]
+
+
+def launch(order: Order) -> tuple[Launch, Answer | None]:
+    settings = order.settings
+    if findings := static_check(order.source):
+        return Launch(isolation="none", seconds=0, failure=f"Not run: {findings[0]}"), None
+    files = [file.resolve() for file in order.files]
+    arguments = [f"--data={file}" for file in files]
+    arguments += ["--evidence", "--part", *map(str, order.part)]
+    with tempfile.TemporaryDirectory(prefix="qwright-") as folder:
+        script, options = Path(folder, "main.py"), Path(folder, OPTIONS_FILE)
+        script.write_text(order.source, "utf-8")
+        options.write_text(order.options.model_dump_json())
+        ran = run_script(
+            script,
+            arguments,
+            inputs=[options, *files],
+            limits=sandbox_limits(settings),
+            trusted=settings.model is None,
+            allow_unisolated=settings.allow_unsandboxed_code,
+            on_progress=lambda line: log.info("%s", line) if line.startswith("block ") else None,
+            numba_cache=warm(),
+        )
+    record = Launch(**ran.model_dump(include={"isolation", "seconds", "peak_memory_mb", "failure"}))
+    if ran.failure:
+        return record, None
+    try:
+        return record, Answer.model_validate_json(ran.stdout.rstrip().rpartition("\n")[2])
+    except ValidationError as error:
+        record.failure = f"The program printed no answer ({describe_invalid(error, 2)})."
+        return record, None
