@@ -1,0 +1,159 @@
+"""The geometry of the report's charts; the template turns it into SVG."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from qwright.record.results import RunResult
+from qwright.record.trace import Trace
+from qwright.report.page_values import number
+from qwright.suites.insight import Insight, Quantity
+
+Point = tuple[float, float]
+_MAX_DOTS = 500
+
+
+@dataclass
+class Axis:
+    """Maps values to pixels, with round ticks."""
+
+    title: str
+    low: float
+    high: float
+    pixels: tuple[float, float]
+    whole: bool = False
+
+    def at(self, value: float) -> float:
+        start, end = self.pixels
+        return round(start + (value - self.low) / (self.high - self.low) * (end - start), 1)
+
+    @property
+    def ticks(self) -> list[tuple[float, str]]:
+        rough = (self.high - self.low) / 5
+        power = 10.0 ** math.floor(math.log10(rough))
+        step = max(min(m * power for m in (1, 2, 5, 10) if m * power >= rough), self.whole)
+        steps = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
+        largest = max(abs(self.low), abs(self.high))
+        scale, suffix = (1e9, "G") if largest >= 1e10 else (1e6, "M") if largest >= 1e6 else (1, "")
+        return [(self.at(n * step), f"{n * step / scale:,.8g}{suffix if n else ''}") for n in steps]
+
+
+@dataclass
+class Chart:
+    """One line, with what is marked on and around it. Points are in the axes' values."""
+
+    width: ClassVar = 520
+    height: ClassVar = 290
+
+    title: str
+    caption: str
+    x: Axis
+    y: Axis
+    line: list[Point]
+    marks: list[tuple[Point, str]] = field(default_factory=list)
+    # Each with whether it is feasible.
+    dots: list[tuple[Point, bool]] = field(default_factory=list)
+    level: tuple[float, str] | None = None
+
+    @property
+    def path(self) -> str:
+        return " ".join(f"{self.x.at(x)},{self.y.at(y)}" for x, y in self.line)
+
+
+def trade_offs(insight: Insight) -> list[Chart]:
+    """What is kept for what is spent, with this selection marked."""
+    charts = []
+    for curve in insight.curves:
+        cost, gain = insight.quantities[curve.cost], insight.quantities[curve.gain]
+        chosen = cost.after, gain.after
+        reach = max(curve.points[-1][0], cost.after)
+        # Where little of the suite keeps everything, the flat rest would hide the bend.
+        end = min(max(cost.before, reach), 1.25 * reach) or cost.before
+        line = [*curve.points, (end, curve.points[-1][1])]
+        caption = "Tests added one by one, the most gain for the cost first, ignoring other rules. "
+        caption += (
+            "No selection lies above this line."
+            if curve.optimal
+            else "This is a greedy estimate: an optimal selection can lie above it."
+        )
+        if end < cost.before:
+            caption += f" It stays flat up to the whole suite's {_amount(cost.before, cost)}."
+        xs, ys = zip(*line, chosen, strict=True)
+        x, y = _across(_title(cost), xs), _up(_title(gain), ys, margin=0)
+        title = f"Trade-off: {gain.label} against {cost.label}"
+        charts.append(Chart(title, caption, x, y, line, [(chosen, "this selection")]))
+    return charts
+
+
+def progress(trace: Trace, result: RunResult) -> Chart | None:
+    """The best feasible value after each block, from the start towards the reference."""
+    found = result.reference
+    target = found.objective if found.objective is not None else found.bound
+    states = [(trace.start_objective, trace.start_feasible)]
+    states += [(block.objective, block.feasible) for block in trace.blocks]
+    feasible = [value for value, allowed in states if allowed]
+    if not trace.blocks or not all(abs(value) < 1e100 for value, _ in states):
+        return None
+    line = _best_so_far(states, result.objective, feasible)
+    values = [trace.start_objective, *(y for _, y in line), *([] if target is None else [target])]
+    x, y = _across("block", [0, len(trace.blocks)]), _up("objective", values, margin=0.12)
+    x.whole = True
+    moves = [
+        ((float(position), block.objective), block.feasible)
+        for position, block in enumerate(trace.blocks, start=1)
+        if block.accepted is not None and y.low <= block.objective <= y.high
+    ]
+    start = "classical start" if trace.start_kind == "relaxation" else "cold start"
+    start += f" {number(trace.start_objective)}{'' if trace.start_feasible else ' (infeasible)'}"
+    caption = "The line is the best feasible value so far. "
+    caption += (
+        "Each dot is a circuit's sample that the search moved to; hollow ones break a rule."
+        if moves
+        else "No sample improved on the start."
+    )
+    chart = Chart("Progress, block by block", caption, x, y, line)
+    chart.marks = [((0, trace.start_objective), start)]
+    chart.dots = moves[:: len(moves) // _MAX_DOTS + 1]
+    if target is not None:
+        name = "bound" if found.objective is None else "optimum" if found.proven else "reference"
+        chart.level = target, f"{name} {number(target)}"
+    return chart
+
+
+def _best_so_far(
+    states: list[tuple[float, bool]], answer: float | None, feasible: list[float]
+) -> list[Point]:
+    if not feasible:
+        return []
+    # The answer is the best state, which tells whether more or less is better.
+    final = feasible[-1] if answer is None else answer
+    rising = abs(max(feasible) - final) < abs(min(feasible) - final)
+    line: list[Point] = []
+    for position, (value, allowed) in enumerate(states):
+        if allowed and not line:
+            line.append((position, value))
+        elif allowed and (value > line[-1][1] if rising else value < line[-1][1]):
+            line += [(position, line[-1][1]), (position, value)]
+    return [*line, (len(states) - 1, line[-1][1])]
+
+
+def _across(title: str, values: Sequence[float]) -> Axis:
+    return Axis(title, min(0, *values), max(values) or 1, (78, Chart.width - 18))
+
+
+def _up(title: str, values: Sequence[float], margin: float) -> Axis:
+    low, high = min(values), max(values)
+    span = high - low
+    if span <= 1e-7 * abs(high):
+        span, margin = abs(high) * 0.1 or 1, 0.5
+    pixels = Chart.height - 44, 10
+    return Axis(title, low - margin * span, high + max(margin, 0.08) * span, pixels)
+
+
+def _title(quantity: Quantity) -> str:
+    return f"{quantity.label} ({quantity.unit})" if quantity.unit else quantity.label
+
+
+def _amount(value: float, quantity: Quantity) -> str:
+    return f"{number(value)} {quantity.unit or quantity.label}"

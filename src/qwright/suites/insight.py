@@ -1,0 +1,164 @@
+"""What the report shows of the data, stored with the run so that the report needs no data file."""
+
+from collections.abc import Collection
+from itertools import groupby, product
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from qwright.suites.requirement import COUNT, Requirement
+from qwright.suites.suite import Coverage, Suite, TimeUnit
+from qwright.suites.totals import total_of
+from qwright.suites.tradeoff import covered_curve, summed_curve
+from qwright.suites.units import unit_of
+
+_MAX_COLUMNS = 6
+_MAX_CURVES = 2
+_CURVE_POINTS = 240
+_RANGES_SHOWN = 12
+
+
+class Quantity(BaseModel):
+    """Something that is totalled over tests."""
+
+    label: str
+    unit: str | None
+    before: float
+    after: float
+    # By test; for coverage, how many items each reaches. Empty for the number of tests.
+    values: list[float] = []
+
+
+class Alone(BaseModel):
+    """What no other selected test reaches."""
+
+    count: int
+    items: str
+
+
+class Curve(BaseModel):
+    """A greedy trade-off between two quantities, which ignores the requirement's other rules."""
+
+    cost: str
+    gain: str
+    points: list[tuple[float, float]]
+    # Whether no selection can beat a point on both counts.
+    optimal: bool
+
+
+class Insight(BaseModel):
+    """The artifact of the stage "insight"."""
+
+    ids: list[str]
+    selected: list[int]
+    quantities: dict[str, Quantity]
+    # By coverage, then by the position of a selected test.
+    alone: dict[str, dict[int, Alone]]
+    curves: list[Curve]
+
+
+def build_insight(
+    suite: Suite,
+    requirement: Requirement | None,
+    selected: Collection[str],
+    time_unit: TimeUnit | None = None,
+) -> Insight:
+    """Totals before and after, each test's part in them, and the trade-offs around them."""
+    chosen = set(selected)
+    rows = [row for row, test in enumerate(suite.ids) if test in chosen]
+    named = requirement.quantities if requirement else []
+    usable = [name for name in suite.numeric_columns if not suite.columns[name].fault]
+    times = [name for name in usable if unit_of(name, suite, time_unit)]
+    others = [name for name in [*times, *usable] if suite.column(name).any()][:_MAX_COLUMNS]
+    quantities = {
+        name: Quantity(
+            label="tests" if name == COUNT else _label(suite, name),
+            unit=unit_of(name, suite, time_unit),
+            before=total_of(suite, name, suite.ids),
+            after=total_of(suite, name, chosen),
+            values=[] if name == COUNT else _values(suite, name).tolist(),
+        )
+        for name in dict.fromkeys([COUNT, *times[:1], *named, *suite.coverages, *others])
+    }
+    return Insight(
+        ids=list(suite.ids),
+        selected=rows,
+        quantities=quantities,
+        alone={key: _alone(coverage, rows) for key, coverage in suite.coverages.items()},
+        curves=[_curve(suite, *pair) for pair in _trade_offs(suite, requirement, times)],
+    )
+
+
+def _label(suite: Suite, name: str) -> str:
+    if name not in suite.coverages:
+        return name
+    return f"{suite.coverages[name].noun} {'found' if name == 'faults' else 'covered'}"
+
+
+def _values(suite: Suite, name: str) -> NDArray[np.float64]:
+    if name in suite.coverages:
+        return np.diff(suite.coverages[name].matrix.indptr).astype(float)
+    return np.ones(len(suite.ids)) if name == COUNT else suite.column(name)
+
+
+def _trade_offs(
+    suite: Suite, requirement: Requirement | None, times: list[str]
+) -> list[tuple[str, str]]:
+    """Pairs of what is spent and what is kept, with time first."""
+    terms, limits = (requirement.terms, requirement.constraints) if requirement else ([], [])
+    gains = [term.of for term in terms if term.sense == "max"]
+    costs = [term.of for term in terms if term.sense == "min"]
+    gains += [limit.of for limit in limits if "<" not in limit.op and limit.of not in costs]
+    costs += [limit.of for limit in limits if ">" not in limit.op]
+    costs = [*([] if set(times) & set(costs) else times[:1]), *costs] or [COUNT]
+    costs = sorted(dict.fromkeys(costs), key=lambda name: name not in times)
+    pairs = product(costs, dict.fromkeys(gains or suite.coverages or [COUNT]))
+    return [
+        (cost, gain)
+        for cost, gain in pairs
+        if cost != gain and cost not in suite.coverages and _values(suite, gain).max() > 0
+        if _values(suite, cost).min() >= 0 < _values(suite, cost).max()
+    ][:_MAX_CURVES]
+
+
+def _curve(suite: Suite, cost: str, gain: str) -> Curve:
+    costs = _values(suite, cost)
+    if gain in suite.coverages:
+        spent, kept = covered_curve(costs, suite.coverages[gain].matrix)
+    else:
+        spent, kept = summed_curve(costs, _values(suite, gain))
+    # Evenly along the curve's length, so that its steep start keeps its shape.
+    length = spent / max(spent[-1], 1e-300) + kept / kept[-1]
+    marks = np.searchsorted(length, np.linspace(0, length[-1], _CURVE_POINTS))
+    points = [(spent[at], kept[at]) for at in np.unique(marks)]
+    return Curve(cost=cost, gain=gain, points=points, optimal=gain not in suite.coverages)
+
+
+def _alone(coverage: Coverage, rows: list[int]) -> dict[int, Alone]:
+    matrix = coverage.matrix[rows]
+    once = np.bincount(matrix.indices, minlength=len(coverage.items)) == 1
+    alone = {}
+    for position, row in enumerate(rows):
+        items = matrix.indices[matrix.indptr[position] : matrix.indptr[position + 1]]
+        if len(own := np.sort(items[once[items]])):
+            alone[row] = Alone(count=len(own), items=_ranges([coverage.items[i] for i in own]))
+    return alone
+
+
+def _ranges(items: list[str]) -> str:
+    """Items in short: "a.py:3–5, 9; b.py:1"."""
+    runs: list[tuple[str, str, str]] = []
+    for item in items:
+        file, colon, line = item.rpartition(":")
+        if not line.isdecimal():
+            runs.append(("", item, item))
+        elif runs and runs[-1][0] == file + colon and runs[-1][2] == str(int(line) - 1):
+            runs[-1] = (*runs[-1][:2], line)
+        else:
+            runs.append((file + colon, line, line))
+    groups = [
+        file + ", ".join(first if first == last else f"{first}–{last}" for _, first, last in group)
+        for file, group in groupby(runs[:_RANGES_SHOWN], key=lambda run: run[0])
+    ]
+    return "; ".join(groups) + (" …" if len(runs) > _RANGES_SHOWN else "")
