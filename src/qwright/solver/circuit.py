@@ -1,8 +1,8 @@
-"""The stock QAOA circuit, and its two kinds of layer."""
+"""The stock QAOA circuit, its two kinds of layer, and the text that records a circuit."""
 
 from collections.abc import Sequence
 
-from qiskit import QuantumCircuit
+from qiskit import QuantumCircuit, qasm3, transpile
 
 from qwright.solver.ising import Ising
 
@@ -29,3 +29,12 @@ def qaoa_circuit(cost: Ising, gammas: Sequence[float], betas: Sequence[float]) -
         add_mixer_layer(circuit, beta)
     circuit.measure_all()
     return circuit
+
+
+def to_qasm(circuit: QuantumCircuit) -> str:
+    """The circuit as OpenQASM 3."""
+    try:
+        return str(qasm3.dumps(circuit))
+    except qasm3.QASM3ExporterError:
+        # The exporter refuses a circuit that was appended to another without `to_gate`.
+        return str(qasm3.dumps(transpile(circuit, basis_gates=["u", "cx"], optimization_level=0)))
