@@ -74,7 +74,7 @@ def doubt(counts: Mapping[str, int], probabilities: Floats) -> Doubt:
 
 
 def implausible(doubts: Sequence[Doubt], jobs: int = 1) -> bool:
-    """Whether these samplings, picked in any way out of `jobs`, are too unlikely, alone or together.
+    """Whether these samplings, picked anyhow out of `jobs`, are too unlikely, alone or together.
 
     The product of 1 + ratio/jobs over all honest jobs has a mean below e, and leaving some of the
     jobs out can only lower it.

@@ -1,0 +1,72 @@
+"""Checking a VQE: the exact ground energy, and the energy of the circuit that it recorded."""
+
+import numpy as np
+from qiskit.quantum_info import SparsePauliOp, Statevector
+from scipy.sparse import eye_array
+from scipy.sparse.linalg import ArpackError, eigsh
+
+from qwright.model.hamiltonian import PauliSum
+from qwright.record.evidence import Check, Reference
+from qwright.record.kernels import VqeOutcome
+from qwright.verify.qasm import CircuitError, read_circuit
+from qwright.verify.verdict import Findings
+
+MAX_DENSE_QUBITS = 10
+# Entries of the sparse matrix: about a gigabyte.
+MAX_ENTRIES = 2**25
+
+
+def ground_energy(hamiltonian: PauliSum) -> Reference:
+    """The lowest eigenvalue; its status is "unknown" where the matrix is too large."""
+    dense = hamiltonian.num_qubits <= MAX_DENSE_QUBITS
+    solver = "exact diagonalization" if dense else "Lanczos diagonalization"
+    # Terms that flip the same qubits share their entries.
+    flips = {tuple(letter in "XY" for letter in label) for label in hamiltonian.terms}
+    if (len(flips) + 10) << hamiltonian.num_qubits > MAX_ENTRIES:
+        return Reference(solver=solver, status="unknown")
+    try:
+        lowest = _dense_lowest(hamiltonian) if dense else _sparse_lowest(hamiltonian)
+    except ArpackError:
+        return Reference(solver=solver, status="unknown")
+    return Reference(solver=solver, status="optimal", objective=lowest, bound=lowest, proven=True)
+
+
+def examine_vqe(
+    hamiltonian: PauliSum, outcome: VqeOutcome, reported: float, max_qubits: int
+) -> Findings:
+    """Recompute the `reported` energy from the recorded circuit."""
+    try:
+        circuit = read_circuit(outcome.qasm, min(max_qubits, hamiltonian.num_qubits))
+        if circuit.gates.num_qubits != hamiltonian.num_qubits:
+            raise CircuitError(f"it does not have {hamiltonian.num_qubits} qubits")
+        energy = Statevector(circuit.state()).expectation_value(_operator(hamiltonian)).real
+    except CircuitError as error:
+        detail = f"the recorded circuit prepares no state of the Hamiltonian: {error}"
+        return Findings(1, reported, reported, Check(name="state", passed=False, detail=detail), [])
+    state = Check(name="state", passed=True, detail="the recorded circuit was simulated again")
+    tuned = Check(
+        name="variational",
+        passed=bool(outcome.parameters) and outcome.evaluations > 1,
+        detail=f"{len(outcome.parameters)} parameters, tuned in {outcome.evaluations} evaluations",
+    )
+    return Findings(1, reported, float(energy), state, [tuned])
+
+
+def _operator(hamiltonian: PauliSum) -> SparsePauliOp:
+    return SparsePauliOp.from_list(hamiltonian.terms.items())
+
+
+def _dense_lowest(hamiltonian: PauliSum) -> float:
+    return float(np.linalg.eigvalsh(_operator(hamiltonian).to_matrix())[0])
+
+
+def _sparse_lowest(hamiltonian: PauliSum) -> float:
+    matrix = _operator(hamiltonian).to_matrix(sparse=True)
+    # ARPACK starts inside the matrix's range, and so would miss an eigenvalue of zero.
+    shift = 2 * sum(map(abs, hamiltonian.terms.values())) or 1.0
+    size = matrix.shape[0]
+    start = np.random.default_rng(0).normal(size=size)
+    (lowest,) = eigsh(
+        matrix - shift * eye_array(size), 1, which="SA", v0=start, return_eigenvectors=False
+    )
+    return float(lowest + shift)
