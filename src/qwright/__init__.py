@@ -8,6 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from qwright.errors import InputError, QwrightError, RequirementError, WaitingForReply
+    from qwright.workflows.circuit_check import circuit_check
+    from qwright.workflows.circuit_deploy import circuit_deploy
+    from qwright.workflows.circuit_generate import circuit_generate
+    from qwright.workflows.circuit_select import circuit_select
+    from qwright.workflows.formulate import formulate
     from qwright.workflows.run import run
     from qwright.workflows.solve import solve
     from qwright.workflows.stored import resume, show
@@ -17,6 +22,11 @@ _HOMES = {
     "QwrightError": "errors",
     "RequirementError": "errors",
     "WaitingForReply": "errors",
+    "circuit_check": "workflows.circuit_check",
+    "circuit_deploy": "workflows.circuit_deploy",
+    "circuit_generate": "workflows.circuit_generate",
+    "circuit_select": "workflows.circuit_select",
+    "formulate": "workflows.formulate",
     "resume": "workflows.stored",
     "run": "workflows.run",
     "show": "workflows.stored",

@@ -1,0 +1,1 @@
+"""Protocol-guided circuits: tasks, the protocol, the evaluator, the audit and deployment."""

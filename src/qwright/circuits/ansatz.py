@@ -1,0 +1,149 @@
+"""A parameterized circuit outside the sandbox, rebuilt from its listing and simulated by Qiskit."""
+
+import hashlib
+import re
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+from qiskit import QuantumCircuit
+from qiskit.circuit import Gate as UnitaryOperation
+from qiskit.circuit.library import get_standard_gate_name_mapping
+from qiskit.quantum_info import Statevector
+
+from qwright.circuits.angles import Angle, AngleError
+
+State = NDArray[np.complex128]
+Values = Sequence[float] | NDArray[np.float64]
+
+NOT_UNITARY = ("measure", "reset", "classical control")
+# Rounding leaves about 1e-15 an operation; a distance between states below this is no effect.
+NEGLIGIBLE = 1e-6
+_GATES = get_standard_gate_name_mapping()
+
+
+class UnknownGateError(ValueError):
+    """A step is not a standard gate, properly applied."""
+
+
+class Listing(BaseModel):
+    """A circuit as data: parameter names in order, and each step's name, qubits and angles."""
+
+    qubits: int
+    parameters: list[str]
+    steps: list[tuple[str, list[int], list[str]]]
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+
+    def spelled(self, formula: str) -> str:
+        """A formula with the module's own parameter names."""
+        names = {f"p{index}": name for index, name in enumerate(self.parameters)}
+        return re.sub(r"\bp\d+\b", lambda slot: names.get(slot[0], slot[0]), formula)[:200]
+
+
+class Gate(NamedTuple):
+    name: str
+    qubits: list[int]
+    angles: list[Angle]
+
+    @property
+    def parameters(self) -> set[int]:
+        return {index for angle in self.angles for index in angle.parameters}
+
+
+class Ansatz:
+    """The unitary part of a listing."""
+
+    def __init__(self, listing: Listing) -> None:
+        self.qubits, self.names = listing.qubits, listing.parameters
+        self.gates = [
+            self._validated(Gate(name, qubits, [Angle(text) for text in angles]))
+            for name, qubits, angles in listing.steps
+            if name not in NOT_UNITARY
+        ]
+        self.zero = np.zeros(len(self.names))
+
+    def _validated(self, gate: Gate) -> Gate:
+        known = _GATES.get(gate.name)
+        if not (
+            isinstance(known, UnitaryOperation)
+            and len(gate.angles) == len(known.params)
+            and len(gate.qubits) == len(set(gate.qubits)) == known.num_qubits
+            and set(gate.qubits) <= set(range(self.qubits))
+            and all(index < len(self.names) for index in gate.parameters)
+        ):
+            raise UnknownGateError(
+                f"{gate.name[:40]} is not a standard gate on the circuit's qubits"
+            )
+        return gate
+
+    def circuit(self, values: Values, only: Collection[int] | None = None) -> QuantumCircuit:
+        """The bound circuit; with `only`, gates at other positions have their parameters zero."""
+        circuit = QuantumCircuit(self.qubits)
+        given, zero = [float(value) for value in values], self.zero.tolist()
+        for position, gate in enumerate(self.gates):
+            used = given if only is None or position in only else zero
+            operation = _GATES[gate.name].base_class(*(angle.at(used) for angle in gate.angles))
+            circuit.append(operation, gate.qubits, copy=False)
+        return circuit
+
+    def state(self, values: Values) -> State:
+        return evolved(np.eye(1, 2**self.qubits, dtype=complex)[0], self.circuit(values))
+
+    def angles(self, values: Values) -> NDArray[np.float64]:
+        given = [float(value) for value in values]
+        return np.array([angle.at(given) for gate in self.gates for angle in gate.angles])
+
+    @cached_property
+    def units(self) -> NDArray[np.float64]:
+        """The change in each parameter that turns its fastest gate by about one radian.
+
+        Working in these units makes γ, 2γ and πγ/100 the same circuit to the optimizer and audit.
+        """
+        slopes = np.zeros(len(self.names))
+        point, step = [0.25] * len(self.names), 1e-3
+        for angle in (angle for gate in self.gates for angle in gate.angles):
+            for index in angle.parameters:
+                moved = [*point[:index], point[index] + step, *point[index + 1 :]]
+                slopes[index] = max(slopes[index], abs(angle.at(moved) - angle.at(point)) / step)
+        return 1 / np.where(slopes > NEGLIGIBLE, slopes, 1)
+
+    def generic(self, random: np.random.Generator) -> NDArray[np.float64]:
+        """Parameter values with nothing special about them, at which every angle is defined."""
+        values = random.uniform(0.3, 2.8, len(self.names)) * self.units
+        for _ in range(8):
+            try:
+                self.angles(values)
+                break
+            except AngleError:
+                values /= 2
+        return values
+
+
+def evolved(state: State, circuit: QuantumCircuit) -> State:
+    return np.asarray(Statevector(state).evolve(circuit).data, dtype=complex)
+
+
+def distance(first: State, second: State) -> float:
+    """How far apart two states are, a global phase aside."""
+    return float(np.linalg.norm(second - np.vdot(first, second) * first))
+
+
+def random_state(qubits: int, random: np.random.Generator) -> State:
+    """A state with no amplitude near zero, on which different operators act differently."""
+    size = 2**qubits
+    state = random.uniform(1, 2, size) * np.exp(2j * np.pi * random.random(size))
+    return np.asarray(state / np.linalg.norm(state), dtype=complex)
+
+
+def entangled_qubits(state: State) -> list[int]:
+    """The qubits whose own state is not pure."""
+    qubits = range(len(state).bit_length() - 1)
+    halves = (state.reshape(-1, 2, 2**q).swapaxes(0, 1).reshape(2, -1) for q in qubits)
+    spectra = (np.linalg.svd(half, compute_uv=False) for half in halves)
+    return [qubit for qubit, values in enumerate(spectra) if values[1:].sum() > NEGLIGIBLE]

@@ -1,0 +1,177 @@
+"""`qwright circuit generate | check | select | deploy`."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from qwright.cli import options
+from qwright.cli.output import conclude
+
+circuit = typer.Typer(
+    help="Write, check, select and deploy circuits for VQE, QAOA and quantum kernels.",
+    rich_markup_mode=None,
+)
+
+Task = Annotated[
+    str,
+    Option("--task", metavar="NAME|FILE", help="h2, maxcut-ring8, fashion-qsvm or a task file."),
+]
+Data = Annotated[
+    Path | None,
+    Option("--data", help="Fashion-MNIST's folder, or a table in place of the task's."),
+]
+Protocol = Annotated[
+    str | None,
+    Option(
+        "--protocol",
+        metavar="NAME|FILE",
+        help="The clauses that a model is shown: full, interface, semantic, none, or your file.",
+    ),
+]
+Audit = Annotated[
+    Literal["during", "after"] | None,
+    Option("--audit", help="With after, semantic faults are reported but decide nothing."),
+]
+TaskSeed = Annotated[int | None, Option("--seed", help="Replaces the task's seed.")]
+
+
+@circuit.command()
+def generate(
+    task: Task,
+    request: Annotated[
+        Path | None, Argument(help="A file with the request; by default, the task's own.")
+    ] = None,
+    text: Annotated[str | None, Option("--text", help="The request itself.")] = None,
+    data: Data = None,
+    model: options.Model = None,
+    protocol: Protocol = None,
+    audit: Audit = None,
+    submissions: Annotated[
+        int | None, Option("--submissions", help="How many modules may be handed in (5).")
+    ] = None,
+    seed: TaskSeed = None,
+    allow_unsandboxed_code: options.AllowUnsandboxedCode = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Have a language model write a circuit module for a task."""
+    from qwright.workflows.circuit_generate import circuit_generate
+
+    conclude(
+        lambda: circuit_generate(
+            request,
+            task=task,
+            text=text,
+            data=data,
+            out=out,
+            model=model,
+            protocol=protocol,
+            audit=audit,
+            submissions=submissions,
+            seed=seed,
+            allow_unsandboxed_code=allow_unsandboxed_code,
+        ),
+        as_json,
+    )
+
+
+@circuit.command()
+def check(
+    module: Annotated[Path, Argument(help="A Python file that defines build_circuit().")],
+    task: Task,
+    data: Data = None,
+    protocol: Protocol = None,
+    seed: TaskSeed = None,
+    sandbox_seconds: options.SandboxSeconds = None,
+    sandbox_memory_mb: options.SandboxMemory = None,
+    allow_unsandboxed_code: options.AllowUnsandboxedCode = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Say whether a module is complete and semantically valid, and score it."""
+    from qwright.workflows.circuit_check import circuit_check
+
+    conclude(
+        lambda: circuit_check(
+            module,
+            task=task,
+            data=data,
+            out=out,
+            protocol=protocol,
+            seed=seed,
+            sandbox_seconds=sandbox_seconds,
+            sandbox_memory_mb=sandbox_memory_mb,
+            allow_unsandboxed_code=allow_unsandboxed_code,
+        ),
+        as_json,
+    )
+
+
+@circuit.command()
+def select(
+    runs: Annotated[list[Path], Argument(help="Folders of circuit generate or circuit check.")],
+    count: Annotated[int, Option("--count", help="How many to nominate.")] = 3,
+    model: options.Model = None,
+    protocol: Protocol = None,
+    audit: Audit = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Nominate the runs that are best worth deploying."""
+    from qwright.workflows.circuit_select import circuit_select
+
+    conclude(
+        lambda: circuit_select(
+            runs, count=count, out=out, model=model, protocol=protocol, audit=audit
+        ),
+        as_json,
+    )
+
+
+@circuit.command()
+def deploy(
+    run: Annotated[Path, Argument(help="A folder of circuit generate or circuit check.")],
+    backend: Annotated[
+        str, Option("--backend", help="aer, a fake backend (fake_manila) or a device (ibm_fez).")
+    ] = "aer",
+    shots: Annotated[int | None, Option("--shots", help="For each circuit (1024).")] = None,
+    repeats: Annotated[int, Option("--repeats", help="How many jobs to run.")] = 3,
+    yes: Annotated[bool, Option("--yes", help="Submit to a real device without asking.")] = False,
+    audit: Audit = None,
+    seed: options.Seed = None,
+    allow_unsandboxed_code: options.AllowUnsandboxedCode = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Verify a run's circuit again, and measure it on a backend."""
+    from qwright.workflows.circuit_deploy import ConsentNeededError, circuit_deploy
+
+    work = partial(
+        circuit_deploy,
+        run,
+        backend=backend,
+        repeats=repeats,
+        shots=shots,
+        audit=audit,
+        seed=seed,
+        allow_unsandboxed_code=allow_unsandboxed_code,
+    )
+    try:
+        conclude(lambda: work(out=out, yes=yes), as_json)
+    except ConsentNeededError as pause:
+        if not _agrees(pause.proposal):
+            raise
+        conclude(partial(work, out=pause.folder, yes=True), as_json)
+
+
+def _agrees(proposal: str) -> bool:
+    print(f"{proposal}\nSubmit? [y/N] ", end="", file=sys.stderr, flush=True)
+    try:
+        return input().strip().lower() in ("y", "yes")
+    except (EOFError, OSError):
+        print(file=sys.stderr)
+        return False
