@@ -52,7 +52,7 @@ def server(monkeypatch, waits):
     server.close()
 
 
-@pytest.fixture(params=["openai-chat:local", "openai:gpt-5", "anthropic:claude-sonnet-4-5"])
+@pytest.fixture(params=["openai-chat:local", "openai:gpt-6.1-sol", "anthropic:claude-sonnet-5-5"])
 def model(request, server):
     return {"model": request.param}
 
@@ -194,7 +194,7 @@ def test_a_response_outside_the_protocol_is_one_clear_error(ask, server, model, 
 def test_a_missing_key_is_named_before_any_request(ask, server, monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     with pytest.raises(InputError, match="ANTHROPIC_API_KEY"):
-        ask(Sense, {"model": "anthropic:claude-sonnet-4-5"})
+        ask(Sense, {"model": "anthropic:claude-sonnet-5-5"})
     assert server.bodies == []
 
 

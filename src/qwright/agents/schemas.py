@@ -77,7 +77,7 @@ def _sketch_object(schema: Schema, indent: str) -> str:
         default = f" = {json.dumps(field['default'])}" if field.get("default") else ""
         entries.append(f'"{name}"{optional}: {sketch(field, indent + " ")}{default}')
     notes = [field.get("description") for field in fields.values()]
-    if not any(notes):
+    if not any(notes) and not any("\n" in entry for entry in entries):
         return "{" + ", ".join(entries) + "}"
     lines = [
         f"{indent} {entry}," + (f" // {note}" if note else "")

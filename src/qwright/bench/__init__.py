@@ -1,0 +1,1 @@
+"""Studies: repeats, baselines, ablations and their statistics."""

@@ -1,0 +1,37 @@
+"""`qwright formulate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from qwright.cli import options
+from qwright.cli.output import conclude
+
+
+def formulate(
+    problem: Annotated[Path, Argument(help="A text file with the problem in words.")],
+    cases: Annotated[
+        Path | None,
+        Option("--cases", metavar="FILE", help="Worked cases with answers, in prose or JSON."),
+    ] = None,
+    model: options.Model = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+    seed: options.Seed = None,
+    allow_unsandboxed_code: options.AllowUnsandboxedCode = None,
+) -> None:
+    """Turn a problem in words into a verified QUBO builder and its write-up."""
+    from qwright.workflows.formulate import formulate
+
+    conclude(
+        lambda: formulate(
+            problem,
+            cases,
+            out=out,
+            model=model,
+            seed=seed,
+            allow_unsandboxed_code=allow_unsandboxed_code,
+        ),
+        as_json,
+    )

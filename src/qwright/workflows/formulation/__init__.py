@@ -1,0 +1,1 @@
+"""The parts of `formulate` that need no language model."""
