@@ -214,3 +214,12 @@ def test_clicks_recorded_suite(shared_data):
     assert suite.column("time").sum() == pytest.approx(known["total_ms_floored"] / 1000)
     assert f"{known['candidates_without_context']} tests with no lines" in suite.notes[-1]
     assert read_suite([folder / "junit.xml"]).ids == suite.ids
+
+
+def test_other_things_that_a_table_lists_are_not_counted_among_lines():
+    table = 'id,branch,requirements,bugs,coverage\na,main,R1; R2,"1,2",0.5\nb,dev,R2,2,0.7\n'
+    suite = read_suite([write("t.csv", table), write("c.json", {"a": [1], "b": [2]})])
+    assert reached(suite) == {"a": {"1"}, "b": {"2"}}
+    assert reached(suite, "requirements") == {"a": {"R1", "R2"}, "b": {"R2"}}
+    assert reached(suite, "faults") == {"a": {"1", "2"}, "b": {"2"}}
+    assert suite.headers == ("branch", "coverage column")

@@ -291,3 +291,10 @@ def test_a_table_loads_no_other_format_s_library():
     )
     write("t.csv", "id,time\na,1\n")
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_read_table_keeps_as_text_what_a_number_would_lose():
+    rows = read_table(
+        write("t.csv", 'job,starts,after,level\n1,09:30,"1,2",average\n2,10:00,3,low\n')
+    )
+    assert rows[0] == {"job": 1, "starts": "09:30", "after": "1,2", "level": "average"}

@@ -30,7 +30,7 @@ class Axis:
 
     @property
     def ticks(self) -> list[tuple[float, str]]:
-        rough = (self.high - self.low) / 5
+        rough = (self.high - self.low) / 6
         power = 10.0 ** math.floor(math.log10(rough))
         step = max(min(m * power for m in (1, 2, 5, 10) if m * power >= rough), self.whole)
         steps = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)

@@ -98,7 +98,7 @@ def _label(suite: Suite, name: str) -> str:
 
 def _values(suite: Suite, name: str) -> NDArray[np.float64]:
     if name in suite.coverages:
-        return np.diff(suite.coverages[name].matrix.indptr).astype(float)
+        return np.array(np.diff(suite.coverages[name].matrix.indptr), float)
     return np.ones(len(suite.ids)) if name == COUNT else suite.column(name)
 
 

@@ -23,6 +23,7 @@ from qwright.suites.readers.sources import (
     quoted,
     some,
 )
+from qwright.suites.requirement import COUNT
 from qwright.suites.suite import Column, Coverage, Suite
 
 
@@ -43,10 +44,16 @@ def join(sources: Sources) -> Suite:
                 clashes = name.lower() in map(str.lower, columns)
                 label = f"{name} ({Path(listing.source).name})" if clashes else name
                 columns[label] = _reorder(name, column, listing, places, main)
+    has_lines = any(incidence.noun == "lines" for incidence in sources.incidences)
     aligned: dict[str, list[Incidence]] = {}
     for incidence in (_by_test(each, main.ids) for each in sources.incidences):
-        aligned.setdefault(incidence.key, []).append(_align(incidence, main, recorded, notes))
+        # Requirements or other items must not be counted among lines.
+        apart = incidence.key == "coverage" and incidence.noun != "lines" and has_lines
+        key = incidence.noun if apart else incidence.key
+        aligned.setdefault(key, []).append(_align(incidence, main, recorded, notes))
     coverages = {key: _unite(parts, main, notes) for key, parts in aligned.items()}
+    taken = {COUNT, *coverages}
+    columns = {f"{n} column" if n in taken else n: column for n, column in columns.items()}
     ids = _real_ids([*main.ids, *main.skipped], recorded) if main.guessed_ids else main.ids
     count = len(main.ids)
     return Suite(

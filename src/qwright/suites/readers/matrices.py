@@ -24,6 +24,7 @@ _FAULT_HEADER = re.compile(
     rf"(killed|detected|found)?({_FAULT})s?(ids?|killed|detected|found)?|kills"
 )
 _CODE_HEADER = re.compile(rf"(covered)?({_CODE})(e?s)?(ids?|covered)?|covers|covered|coverage")
+_THOUSANDS = re.compile(r"\d{1,3}([, \xa0]\d{3})+")
 _OUTCOME_HEADERS = {"killed", "detected", "covered", "status", "result", "outcome"}
 
 
@@ -34,8 +35,9 @@ def name_kind(path: Path, labels: Iterable[str], header: str = "") -> tuple[str,
     hinted = not code and re.search(rf"(?<![a-z])({_FAULT}|kill)", path.name.lower())
     if _FAULT_HEADER.fullmatch(header) or hinted or all(map(_FAULT_LABEL.fullmatch, labels)):
         return "faults", "mutants" if "muta" in f"{header}{path.name}{labels[:1]}" else "faults"
-    lines = not header.startswith(("req", "branch")) and all(map(_LINE_LABEL.fullmatch, labels))
-    return "coverage", "lines" if lines else "items"
+    if named := re.search("req|branch", header):
+        return "coverage", "requirements" if named[0] == "req" else "branches"
+    return "coverage", "lines" if all(map(_LINE_LABEL.fullmatch, labels)) else "items"
 
 
 def item_rows(table: Table) -> Incidence | None:
@@ -92,10 +94,8 @@ def item_columns(
         incidences.append(_incidence(table, reached, "" if coded else "fault"))
         used.update(group)
     for name in names:
-        cells = table.cells[name]
-        listed = not cells.numeric or any(";" in cell for cell in cells.readings)
-        if name not in used and _item_header(name) and listed and not _holds_marks(table, name):
-            reached = dict(zip(ids, map(_split, cells.cells), strict=True))
+        if name not in used and _holds_lists(table, name):
+            reached = dict(zip(ids, map(_split, table.cells[name].cells), strict=True))
             incidences.append(_incidence(table, reached, _item_header(name)))
             used.add(name)
     return incidences, used
@@ -124,6 +124,20 @@ def _item_header(name: str) -> str:
 
 def _holds_marks(table: Table, name: str) -> bool:
     return all(c.lower() in _HITS or c.lower() in _MISSES for c in table.cells[name].readings)
+
+
+def _holds_lists(table: Table, name: str) -> bool:
+    """Whether cells name items, as "B1; B7" does, rather than count or grade them."""
+    header, cells = _item_header(name), table.cells[name]
+    if not header or _holds_marks(table, name):
+        return False
+    if any(";" in cell for cell in cells.readings):
+        return True
+    several = any(len(_split(c)) > 1 and not _THOUSANDS.fullmatch(c) for c in cells.readings)
+    if cells.numeric:
+        return several and header.endswith("s")
+    # A "branch" is more often git's, and "coverage" may be "high" or "low".
+    return several or header not in ("branch", "coverage", "covered")
 
 
 def _hits(table: Table, name: str) -> list[int]:

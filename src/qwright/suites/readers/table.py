@@ -2,12 +2,12 @@
 
 import math
 import re
-from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 from qwright.errors import InputError
-from qwright.suites.readers.cells import MISSING, UNIT_SECONDS, read_cell
+from qwright.suites.readers.cells import MISSING, UNIT_SECONDS, Reading, read_cell
 from qwright.suites.readers.columns import Cells
 from qwright.suites.readers.grids import Grid
 from qwright.suites.readers.headers import header_unit, id_rank, names_measure, words
@@ -17,6 +17,7 @@ from qwright.suites.suite import Column
 _SUMMARY = re.compile(r"((grand |sub-?)?totals?|sum|summe|gesamt|average)( \(.*\))?:?", re.I)
 _REMARK = re.compile(r"#(\s|$)|```")
 _HEADER_SEARCH_ROWS = 40
+_SUMMARY_ROWS = 3
 
 
 @dataclass
@@ -45,22 +46,26 @@ class Table:
 
     def _values(self, name: str) -> list[str | int | float]:
         column, readings = self.column(name), self.cells[name].readings
-        labels = any(
-            re.match(r"0\d+$", c) or not (r or MISSING.fullmatch(c)) for c, r in readings.items()
-        )
-        if column.numbers is None or labels:
+        if column.numbers is None or any(self._is_label(*pair) for pair in readings.items()):
             return list(column.cells)
         values: list[str | int | float] = []
         for cell, number in zip(column.cells, column.numbers.tolist(), strict=True):
-            if math.isnan(number) and readings[cell]:
-                raise InputError(column.fault)
-            if cell.isdecimal() and float(cell) == number:
+            if not readings[cell]:
+                values.append(cell)
+            elif math.isnan(number):
+                raise InputError(str(column.fault))
+            elif cell.isdecimal() and float(cell) == number:
                 values.append(int(cell))
             else:
-                values.append(
-                    cell if math.isnan(number) else int(number) if number.is_integer() else number
-                )
+                values.append(int(number) if number.is_integer() else number)
         return values
+
+    def _is_label(self, cell: str, reading: Reading | None) -> bool:
+        """Text that a number would lose: a word, "007", a time of day, or the list "1,2"."""
+        if reading is None:
+            return not MISSING.fullmatch(cell)
+        listed = math.isnan(reading.point) and self.grid.separator not in (";", "\t")
+        return listed or reading.kind == "clock" or bool(re.fullmatch(r"0\d+", cell))
 
     @cached_property
     def _marks(self) -> set[str]:
@@ -165,43 +170,43 @@ def _is_units_row(row: list[str]) -> bool:
 
 
 def _drop_summaries(grid: Grid, body: dict[int, list[str]]) -> list[str]:
-    """Remove totals from the body. A row that only looks like one is not guessed at."""
-    labelled = {
-        number: cell
-        for number, row in body.items()
-        for cell in row
-        if 2 < len(cell) < 40 and _SUMMARY.fullmatch(cell)
-    }
+    """Remove totals from the body's ends. A row that only looks like one is not guessed at."""
+    labels: dict[int, str] = {}
+    for numbers in (body, reversed(body)):
+        for number in islice(numbers, _SUMMARY_ROWS):
+            text = next((cell for cell in body[number] if cell and not read_cell(cell)), "")
+            if not _SUMMARY.fullmatch(text):
+                break
+            labels[number] = text
+    data = [row for number, row in body.items() if number not in labels]
     notes = []
-    for number, label in labelled.items():
-        row = body[number]
-        column = row.index(label)
-        leads = not any(cell and not read_cell(cell) for cell in row[:column])
-        repeats = Counter(_at(other, column) for other in body.values())[label] if leads else 0
-        if repeats != 1:
+    for number, label in labels.items():
+        column = body[number].index(label)
+        if not data or any(_at(row, column) == label for row in data):
             continue
-        others = [other for at, other in body.items() if at not in labelled]
-        if others and _summarizes(row, others):
+        if _summarizes(body[number], data):
             del body[number]
             notes.append(f"{grid.source}: skipped row {number}, a summary ({quoted(label)}).")
-        elif number > max(body.keys() - labelled.keys(), default=number) and label[0].isupper():
+        elif label[0].isupper() or "total" in label:
             raise InputError(
                 f"{grid.source}, row {number}: {quoted(label)} looks like a summary, but does not "
-                "match the rows above; delete it, or rename it if it is data"
+                "match the other rows; delete it, or rename it if it is data"
             )
     return notes
 
 
-def _summarizes(row: list[str], others: list[list[str]]) -> bool:
+def _summarizes(row: list[str], data: list[list[str]]) -> bool:
+    """Whether at least half of a row's numbers are their columns' sums or means."""
+    matches = []
     for index, cell in enumerate(row):
-        stated = read_cell(cell)
-        if not stated or not (stated.point or stated.comma):
-            continue
-        readings = [r for other in others if (r := read_cell(_at(other, index)))]
-        for mark in (0, 1):
-            total = sum(float(reading[mark]) for reading in readings)
-            mean = total / max(len(readings), 1)
-            expected = mean if any(c.lower().startswith("average") for c in row) else total
-            if math.isclose(float(stated[mark]), expected, rel_tol=2e-3):
-                return True
-    return False
+        if stated := read_cell(cell):
+            readings = [reading for other in data if (reading := read_cell(_at(other, index)))]
+            point, comma = sum(r.point for r in readings), sum(r.comma for r in readings)
+            matches.append(
+                any(
+                    math.isclose(value * count, total, rel_tol=5e-3)
+                    for value, total in ((stated.point, point), (stated.comma, comma))
+                    for count in (1, len(readings))
+                )
+            )
+    return 2 * sum(matches) >= len(matches)

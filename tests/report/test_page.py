@@ -1,0 +1,234 @@
+import csv
+import json
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from qiskit import QuantumCircuit, qasm3
+from support.data_files import write
+
+import qwright
+from qwright.errors import InputError, QwrightError, RequirementError, WaitingForReply
+from qwright.record.folder import RunFolder
+from qwright.record.results import RunResult
+from qwright.record.schema import Result
+from qwright.record.trace import Trace
+from qwright.report.page import write_report
+from qwright.report.page_charts import progress
+from qwright.report.page_circuit import draw_circuit
+from qwright.settings import load_settings
+from qwright.suites.insight import build_insight
+from qwright.suites.suite import Column, Suite
+from qwright.workflows.common import carry_out
+
+HOSTILE = [
+    "</script><script>document.title='hit'</script>",
+    "<img src=x onerror=\"document.title='hit'\">",
+    "<!--<script> {{ 7 * 7 }} &amp; \\u003c",
+    "=cmd|' /C calc'!A0 " + "long" * 100,
+]
+CHROMIUM_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    """A real run in which every hostile name is needed, for one hostile line each."""
+    folder = tmp_path_factory.mktemp("report")
+    covered = {name: ["shared", f"<b>{n}</b>"] for n, name in enumerate(HOSTILE)}
+    covered |= {f"plain{n}": ["shared", f"own{n // 2}"] for n in range(40)}
+    with (folder / "t.csv").open("w", newline="") as table:
+        rows = ([name, number + 1] for number, name in enumerate(covered))
+        csv.writer(table).writerows([["id", "time <i>"], *rows])
+    data = [folder / "t.csv", write(folder / "c.json", covered)]
+    text = "fewest tests that keep all coverage"
+    result = qwright.run(text=text, data=data, out=folder / "run", start="cold", qubits=6)
+    assert (result.verdict, result.objective) == ("cross_checked", 24)
+    return folder / "run"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a run's report, which must raise no error and ask for no other file."""
+    page, faults = browser.new_page(), []
+    page.on("pageerror", faults.append)
+    page.on("console", faults.append)
+    page.on("request", lambda sent: sent.url.endswith("/report.html") or faults.append(sent.url))
+
+    def open_report(folder):
+        page.goto((Path(folder) / "report.html").resolve().as_uri())
+        return page
+
+    yield open_report
+    page.close()
+    assert not faults
+
+
+def altered(finished, change):
+    record = json.loads((finished / "record.json").read_text())
+    change(record)
+    return write_report(write("altered/record.json", record).parent)
+
+
+@pytest.mark.browser
+def test_the_page_tells_the_whole_run(finished, visit):
+    page = visit(finished)
+    expect(page.locator("h1")).to_have_text("24 of 44 tests selected")
+    expect(page.locator(".badge")).to_have_text("cross_checked")
+    expect(page.locator("#requirement")).to_contain_text(re.compile("fewest tests.*Minimize", re.S))
+    expect(page.locator("#totals")).to_contain_text("54.5% of 44")
+    expect(page.locator(".chart text.mark").first).to_have_text("this selection")
+    expect(page.locator(".chart text.level")).to_have_text("optimum 24")
+    expect(page.locator("#circuit .gate.measure")).to_have_count(6)
+    expect(page.locator(".checks")).to_contain_text("recomputed 24")
+    page.locator(".flow a", has_text="parse").click()
+    expect(page.locator("#stage-1")).to_be_visible()
+
+
+@pytest.mark.browser
+def test_the_table_searches_filters_sorts_and_pages(finished, visit):
+    page = visit(finished)
+    count, names = page.locator("#count"), page.locator("tbody td:first-child")
+    page.click("#next")
+    expect(count).to_have_text("16–24 of 24")
+    page.select_option("#filter", "unmarked")
+    expect(count).to_have_text("1–15 of 20")
+    page.select_option("#filter", "all")
+    page.get_by_role("button", name="time <i> (s)").click()
+    expect(names.first).to_have_text("plain39")
+    page.fill("#search", "<B>2")
+    expect(names).to_have_text([HOSTILE[2]])
+    expect(page.locator("tbody .detailed")).to_have_text("1<b>2</b>")
+
+
+@pytest.mark.browser
+def test_users_text_stays_text_and_fits_a_phone(finished, visit):
+    def spoil(record):
+        record["arguments"]["text"] = record["result"]["reason"] = HOSTILE[0]
+        record["result"]["understood"] = record["result"]["notes"] = HOSTILE
+        record["stages"][0]["artifact"] = dict.fromkeys(HOSTILE, HOSTILE)
+
+    page = visit(altered(finished, spoil).parent)
+    assert page.locator("tbody td:first-child").all_text_contents()[:4] == HOSTILE
+    assert page.locator("blockquote").text_content() == HOSTILE[0]
+    assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
+    assert page.title() == "24 of 44 tests selected · Qwright"
+    page.set_viewport_size({"width": 380, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") == 380
+
+
+@pytest.mark.browser
+def test_55_000_tests_stay_searchable(finished, visit):
+    ids = tuple(f"tests/test_{n // 50}.py::test_case[{n}]" for n in range(55_000))
+    suite = Suite(ids, {"time": Column((), np.arange(55_000) / 8, "s")})
+    insight = build_insight(suite, None, ids[::2]).model_dump(mode="json")
+    report = altered(finished, lambda record: record["stages"][-1].update(artifact=insight))
+    assert report.stat().st_size < 4_000_000
+    page = visit(report.parent)
+    expect(page.locator("#count")).to_have_text("1–15 of 27,500")
+    page.fill("#search", "[54998]")
+    expect(page.locator("tbody td")).to_have_text([ids[54_998], "6,874.75"])
+
+
+@pytest.mark.browser
+def test_a_general_model_gets_a_table_of_its_solution(visit):
+    model = "Maximize\n 5 a + 2 b\nSubject To\n one: a + b <= 1\nBinary\n a b\nEnd\n"
+    qwright.solve(write("m.lp", model), out="run", solver="exact")
+    page = visit("run")
+    expect(page.locator("h1")).to_have_text("Objective 5")
+    expect(page.locator("tbody td")).to_have_text(["a", "1"])
+    expect(page.locator("#evidence")).to_contain_text("no circuit ran")
+    expect(page.locator("#circuit")).to_have_count(0)
+
+
+def start(command):
+    arguments = {"text": "the <words>"}
+    return RunFolder.create(
+        "run", command=command, arguments=arguments, inputs=[], settings=load_settings()
+    )
+
+
+@pytest.mark.parametrize(
+    ("error", "headline", "badge"),
+    [
+        (QwrightError("<why>"), "The run stopped", 'bad">failed'),
+        (InputError("<why>"), "The run stopped", 'bad">bad_input'),
+        (RequirementError("<why>", "infeasible"), "was not accepted", 'unsure">infeasible'),
+        (WaitingForReply("<why>"), "Waiting for a reply", 'unsure">waiting'),
+    ],
+)
+def test_a_run_that_stopped_says_where_and_why(error, headline, badge):
+    def stop():
+        raise error
+
+    with pytest.raises(QwrightError):
+        carry_out(start("run"), lambda run: run.stage("parse", Result, stop))
+    page = Path("run/report.html").read_text()
+    for expected in (headline, badge, "&lt;why&gt;", "the &lt;words&gt;", "No artifact"):
+        assert expected in page
+
+
+def test_any_other_command_gets_its_summary_and_circuit():
+    class Drawn(Result):
+        qasm: str = 'OPENQASM 3.0;\ninclude "stdgates.inc";\nqubit[2] q;\ncx q[0], q[1];\n'
+
+        def summary(self):
+            return [("Score", "0.93")]
+
+    carry_out(start("circuit"), lambda run: run.finish(Drawn()))
+    page = Path("run/report.html").read_text()
+    assert '<dt>Score</dt><dd class="text">0.93</dd>' in page
+    assert "<title>cx</title>" in page
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_progress_follows_the_best_feasible_value_in_either_sense(finished, sign):
+    states = [(9, False), (5, True), (4, True), (7, True)]
+    block = {"parent": -1, "bits": [0], "shots": 1, "accepted": "1"}
+    trace = Trace(
+        num_bits=1,
+        start_kind="cold",
+        fixed_by_presolve=0,
+        components=1,
+        start=[],
+        start_objective=0,
+        start_feasible=False,
+        blocks=[{**block, "objective": sign * value, "feasible": ok} for value, ok in states],
+        final=3,
+        stopped_by="blocks",
+    )
+    stored = json.loads((finished / "record.json").read_text())["result"]
+    chart = progress(trace, RunResult(**stored | {"objective": sign * 7}))
+    assert chart.line == [(2, sign * 5), (4, sign * 5), (4, sign * 7), (4, sign * 7)]
+
+
+def test_a_drawing_has_the_circuits_gates_in_order_on_their_wires():
+    circuit = QuantumCircuit(11)
+    circuit.h(10)
+    circuit.rzz(0.5, 2, 10)
+    circuit.ccx(0, 10, 2)
+    circuit.measure_all()
+    drawing = draw_circuit(qasm3.dumps(circuit))
+    first, second, third, *measures = drawing.gates
+    assert (first.label, first.boxes) == ("H", [10])
+    assert (second.name, second.angles, second.dots) == ("rzz", "0.5", [2, 10])
+    assert (third.label, third.dots, third.boxes) == ("X", [0, 10], [2])
+    assert first.x < second.x < third.x < measures[0].x == measures[10].x
+    assert draw_circuit("not a circuit") is None
