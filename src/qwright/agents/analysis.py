@@ -34,7 +34,7 @@ def analyse(agents: Agents | None, task: RunTask, described: str, settings: Sett
             formulation="qubo",
             qubits=block,
             quantum_part="Sample good assignments of one block of variables, the others clamped.",
-            classical_part="Presolve, the start, choosing blocks, training angles, scoring samples.",
+            classical_part="Presolve, the start, choosing blocks, angles, scoring samples.",
             reason="The decisions are discrete, and a block's cost is quadratic or nearly so.",
         )
     request = (
@@ -52,7 +52,11 @@ def analyse(agents: Agents | None, task: RunTask, described: str, settings: Sett
 
 def brief(task: RunTask) -> dict[str, object]:
     """What later roles need of a task."""
-    return task.model_dump(exclude={"quotes", "questions"}, exclude_defaults=True)
+    shown = task.model_dump(exclude={"quotes", "questions"}, exclude_defaults=True)
+    if task.selection:
+        # Its defaults are spelled out, as only Parse is told what they are.
+        shown["selection"] = {k: v for k, v in task.selection.model_dump().items() if v}
+    return shown
 
 
 def _faults(spec: KernelSpec, task: RunTask, settings: Settings) -> list[str]:

@@ -14,6 +14,10 @@ from qwright.suites.readback import read_back
 from qwright.suites.requirement import Requirement
 from qwright.suites.suite import Suite, TimeUnit
 
+_MOST_IDS = 40
+# These only join clauses; "or", "unless" and the like change them.
+_JOINERS = ("and", "also", "but", "while")
+
 
 class Rule(BaseModel):
     """A stated or plainly implied constraint."""
@@ -88,6 +92,8 @@ def by_model(
     """`suite` is the data, where it can be read as one."""
     request = f"{data('requirement', text)}\n{data('data files', described)}"
     if suite is not None:
+        if named := _mentioned_ids(text, suite):
+            request += "\n" + data("test ids that hold a word of the requirement", named)
         request += f"\nA time column that states no unit is in {time_unit or 's'}."
     task = agents.ask(
         "parse",
@@ -107,6 +113,17 @@ def stop_for_questions(task: Task) -> None:
     """Put the task's open questions to the user."""
     if task.questions:
         raise RequirementError(" ".join(q.text for q in task.questions), task.questions[0].kind)
+
+
+def _mentioned_ids(text: str, suite: Suite) -> list[str]:
+    """A few ids that the text may name in part, since the model is not shown them all."""
+    ids = {test: test.casefold() for test in suite.ids}
+    words = [word for word in dict.fromkeys(_words(text)) if not word.isalpha()]
+    found: list[str] = []
+    for word in [word for word in words if not word.isdigit()][:_MOST_IDS]:
+        holders = [test for test, folded in ids.items() if word in folded]
+        found += holders if len(holders) <= 5 else []
+    return list(dict.fromkeys(found))[:_MOST_IDS]
 
 
 def _faults(task: RunTask, text: str, suite: Suite | None) -> list[str]:
@@ -133,7 +150,7 @@ def _unquoted(text: str, quotes: list[Quote]) -> list[str]:
         for start in range(len(words)):
             if words[start : start + len(quoted)] == quoted:
                 open_places -= set(range(start, start + len(quoted)))
-    return [words[place] for place in sorted(open_places)]
+    return [words[place] for place in sorted(open_places) if words[place] not in _JOINERS]
 
 
 def _words(text: str) -> list[str]:

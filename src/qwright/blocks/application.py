@@ -78,7 +78,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _options(arguments: argparse.Namespace) -> JobOptions:
-    path = Path(sys.argv[0]).with_name(OPTIONS_FILE)
+    path = Path(sys.modules["__main__"].__file__ or "").with_name(OPTIONS_FILE)
     flags = {name: getattr(arguments, name, None) for name in JobOptions.model_fields}
     try:
         stored = JobOptions.model_validate_json(path.read_bytes() if path.exists() else "{}")

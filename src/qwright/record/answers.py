@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel, FiniteFloat
 
+from qwright.record.kernels import GroverOutcome, VqeOutcome
 from qwright.record.results import QuantumWork
 from qwright.record.trace import Outcome
 
@@ -14,14 +15,33 @@ class Answer(BaseModel):
     objective: FiniteFloat
     # The application's steps, in the order in which each first finished.
     steps: list[str] = []
-    evidence: Outcome | None = None
+    evidence: Outcome | VqeOutcome | GroverOutcome | None = None
 
     @property
     def claims_feasible(self) -> bool:
-        return getattr(self.evidence, "feasible", True)
+        if isinstance(self.evidence, GroverOutcome):
+            return self.evidence.assignment is not None
+        return self.evidence.feasible if isinstance(self.evidence, Outcome) else True
 
     def quantum_work(self) -> QuantumWork:
-        return QuantumWork.of(self.evidence.trace) if self.evidence else QuantumWork()
+        match self.evidence:
+            case Outcome(trace=trace):
+                return QuantumWork.of(trace)
+            case VqeOutcome() as vqe:
+                return QuantumWork(
+                    blocks=1,
+                    max_qubits=vqe.num_qubits,
+                    start_objective=vqe.start_energy,
+                    stopped_by=vqe.stopped_by,
+                    reproducible=vqe.stopped_by != "deadline",
+                )
+            case GroverOutcome() as grover:
+                return QuantumWork(blocks=1, max_qubits=grover.num_qubits, shots=grover.shots)
+        return QuantumWork()
+
+
+class UnusableAnswerError(Exception):
+    """An answer does not even name a solution of its problem."""
 
 
 class Launch(BaseModel):

@@ -128,7 +128,8 @@ class RunResult(Result):
                 ("Value", f"{value}, from the classical solver '{self.solver}': no circuit ran")
             ]
         if work.start is None:
-            return [("Value", f"{value}, from {self.solver} on {work.max_qubits} qubits")]
+            circuits = f"{self.solver} on {work.max_qubits} qubits" if work.blocks else "no circuit"
+            return [("Value", f"{value}, from {circuits}")]
         origin = f"a classical rounded relaxation; presolve fixed {work.fixed_by_presolve:,} bits"
         start = f"{_number(work.start_objective)}{'' if work.start_feasible else ', infeasible'}"
         gain = (

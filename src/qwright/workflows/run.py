@@ -18,8 +18,8 @@ from qwright.suites.model_source import model_source
 from qwright.suites.readers import read_suite
 from qwright.suites.readers.text import read_text
 from qwright.suites.suite import Suite
+from qwright.workflows.application.optimization import Optimization
 from qwright.workflows.application.pipeline import Assignment, Pipeline
-from qwright.workflows.application.problem import Optimization
 from qwright.workflows.common import carry_out
 
 MOST_CHARACTERS = 50_000

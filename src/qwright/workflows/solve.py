@@ -9,8 +9,8 @@ from qwright.compiler.reading import read_model
 from qwright.record.folder import RunFolder
 from qwright.record.results import RunResult
 from qwright.settings import load_settings
+from qwright.workflows.application.optimization import Optimization
 from qwright.workflows.application.pipeline import Assignment, Pipeline
-from qwright.workflows.application.problem import Optimization
 from qwright.workflows.common import carry_out
 
 

@@ -8,11 +8,14 @@ from qwright.agents.analysis import Kernel
 from qwright.agents.prompting import data
 from qwright.errors import QwrightError
 from qwright.model import Model
+from qwright.model.cnf import Cnf
+from qwright.model.hamiltonian import PauliSum
 from qwright.sandbox.functions import call_function
 from qwright.settings import Settings
 from qwright.suites.suite import Suite
 from qwright.verify.reference import solve_exactly
-from qwright.workflows.application.problem import Optimization, Problem
+from qwright.workflows.application.optimization import Optimization
+from qwright.workflows.application.problem import GroundState, Problem, Satisfaction
 from qwright.workflows.common import sandbox_limits
 
 # Appended to the builder, so that its own lines keep their numbers in a traceback.
@@ -27,8 +30,9 @@ _SUITE = (
     "`data` is a suite: `data.ids` (test ids), `data.column(name)` (floats, a test each), "
     "`data.text(name)` (strings), `data.coverages[key].matrix` (tests x items, for `covered`). "
     "Begin with `model.binaries(data.ids)`, and return the Model. Where the task has a "
-    "`selection`, add no other variable, and state exactly that objective: its share forms minimize "
-    "the weighted sum of share (min) or 1 - share (max), each squared for squared_shares."
+    "`selection`, add no other variable, and state exactly that objective: its share forms "
+    "minimize the weighted sum of share (min) or 1 - share (max), each squared for "
+    "squared_shares."
 )
 _FILES = (
     "`data` is a list with the contents of each data file: a table's rows as dicts, a JSON file's "
@@ -91,6 +95,18 @@ class Builder:
             ) from error
 
     def _read(self, value: str) -> Problem:
+        if self.kernel == "qaoa":
+            return self._read_model(value)
+        problem = (
+            GroundState(PauliSum.from_json(value))
+            if self.kernel == "vqe"
+            else Satisfaction(Cnf.from_json(value))
+        )
+        if problem.qubits > self.settings.qubits:
+            raise QwrightError(f"it needs {problem.qubits} qubits, of {self.settings.qubits}.")
+        return problem
+
+    def _read_model(self, value: str) -> Optimization:
         model = Model.from_json(value)
         if not model.variables:
             raise QwrightError("it has no variables.")

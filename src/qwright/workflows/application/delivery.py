@@ -16,7 +16,8 @@ from qwright.suites.requirement import COUNT
 from qwright.suites.selection import write_selection
 from qwright.suites.totals import total_of
 from qwright.suites.units import unit_of
-from qwright.workflows.application.problem import Optimization, Problem
+from qwright.workflows.application.optimization import Optimization
+from qwright.workflows.application.problem import Problem
 
 REFERENCE_SOLUTION = "reference.json"
 

@@ -12,7 +12,8 @@ from qwright.record.evidence import Reference
 from qwright.record.folder import RunFolder
 from qwright.record.trace import Outcome
 from qwright.workflows.application.launching import Order, divide, launch_all
-from qwright.workflows.application.problem import Optimization, Problem
+from qwright.workflows.application.optimization import Optimization
+from qwright.workflows.application.problem import Problem
 
 
 def execute_and_combine(

@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from qwright.agents.blueprint import Blueprint, was_followed
-from qwright.record.answers import Answer
+from qwright.record.answers import Answer, UnusableAnswerError
 from qwright.record.evidence import Evidence, Reference
 from qwright.record.trace import Outcome
 from qwright.settings import Settings
 from qwright.verify.verdict import no_answer, weigh
 from qwright.workflows.application.launching import Order, launch
-from qwright.workflows.application.problem import Optimization, Problem, UnusableAnswerError
+from qwright.workflows.application.optimization import Optimization
+from qwright.workflows.application.problem import Problem
 
 TRIAL_BLOCKS = 4
 

@@ -18,7 +18,8 @@ from qwright.workflows.application.delivery import deliver
 from qwright.workflows.application.execution import execute_and_combine
 from qwright.workflows.application.judging import gather_evidence, trial
 from qwright.workflows.application.launching import Order, job_options
-from qwright.workflows.application.problem import Optimization, Problem
+from qwright.workflows.application.optimization import Optimization
+from qwright.workflows.application.problem import Problem
 
 
 @dataclass(frozen=True)

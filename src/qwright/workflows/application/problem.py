@@ -1,120 +1,82 @@
-"""The problem as the trusted side knows it: its reference, and the recomputing of an answer."""
+"""The kinds of problem, one a kernel. Each can be described, solved classically and examined."""
 
-from collections import Counter
 from dataclasses import dataclass
-from functools import partial
+from typing import ClassVar
 
 from qwright.errors import RequirementError
-from qwright.model import Model
-from qwright.record.answers import Answer
-from qwright.record.evidence import Check, Reference
-from qwright.record.trace import Outcome
+from qwright.model.cnf import Cnf
+from qwright.model.hamiltonian import PauliSum
+from qwright.record.answers import Answer, UnusableAnswerError
+from qwright.record.evidence import Reference
+from qwright.record.kernels import GroverOutcome, VqeOutcome
 from qwright.settings import Settings
-from qwright.suites.conflicts import explain_infeasible
 from qwright.suites.grounding import listed
-from qwright.suites.requirement import Requirement
-from qwright.suites.suite import Suite
-from qwright.suites.totals import broken_rules, objective_of
-from qwright.verify.conflict import describe_conflict
-from qwright.verify.reference import solve_exactly
 from qwright.verify.verdict import Findings
+from qwright.workflows.application.optimization import Optimization
 
-
-class UnusableAnswerError(Exception):
-    """The answer does not even name a solution of this problem."""
+_SHOWN = 40
 
 
 @dataclass(frozen=True)
-class Optimization:
-    """A model; where it is about tests, its first variables are the suite's tests, in order."""
+class GroundState:
+    """The lowest energy of a Hamiltonian, for VQE."""
 
-    model: Model
-    suite: Suite | None = None
-    requirement: Requirement | None = None
+    hamiltonian: PauliSum
+    sign: ClassVar[int] = 1
 
     @property
-    def sign(self) -> int:
-        return self.model.sign
+    def qubits(self) -> int:
+        return self.hamiltonian.num_qubits
 
     def describe(self) -> str:
-        """The instance in a size that does not grow with it."""
-        model = self.model
-        kinds = Counter(constraint.name for constraint in model.constraints)
-        rules = [name if count == 1 else f"{name} ({count} times)" for name, count in kinds.items()]
-        return (
-            f"{model.sense.capitalize()} over {len(model.variables):,} variables "
-            f"({listed(model.names, 4)}), subject to {listed(rules, 12) or 'no constraint'}."
-        )
+        terms = (f"{weight:g} {label}" for label, weight in self.hamiltonian.terms.items())
+        return f"The lowest eigenvalue of the sum of {listed(terms, _SHOWN)}; qubit 0 is last."
 
     def solve_classically(self, settings: Settings) -> Reference:
-        """The optimum or a bound; where there is no solution, an error that says why."""
-        solve = partial(solve_exactly, seconds=settings.reference_seconds)
-        reference = solve(self.model)
-        if reference.status != "infeasible":
-            return reference
-        why = None
-        if self.requirement and self.suite:
-            why = explain_infeasible(self.requirement, self.suite, solve, settings.time_unit)
-        raise RequirementError(
-            why or describe_conflict(self.model, settings.reference_seconds), "infeasible"
-        )
+        from qwright.verify.spectrum import ground_energy
 
-    def answer(self, values: list[int], outcome: Outcome | None = None) -> Answer:
-        """Values by variable, as an application would report them."""
-        objective = self.model.evaluate(values)
-        if self.suite is None:
-            solution = dict(zip(self.model.names, values, strict=True))
-            return Answer(solution=solution, objective=objective, evidence=outcome)
-        selected = [test for test, runs in zip(self.suite.ids, values, strict=False) if runs]
-        return Answer(selected=selected, objective=objective, evidence=outcome)
+        return ground_energy(self.hamiltonian)
 
     def examine(self, answer: Answer, settings: Settings) -> Findings:
-        """Recompute an answer's value and constraints, and audit the circuits behind it."""
-        values = self._values(answer)
-        if self.requirement and self.suite:
-            # From the raw data, with no model in between.
-            selected = answer.selected or []
-            objective = objective_of(self.requirement, self.suite, selected)
-            broken = broken_rules(self.requirement, self.suite, selected)
-        else:
-            objective = self.model.evaluate(values)
-            broken = [f"'{name}' is missed by {by:g}" for name, by in self.model.violations(values)]
-        detail = listed(broken, 4) or "every constraint holds"
-        return Findings(
-            sign=self.sign,
-            reported=answer.objective,
-            objective=objective,
-            feasible=Check(name="feasible", passed=not broken, detail=detail),
-            provenance=self._audit(answer, values, settings) if settings.solver == "qaoa" else [],
+        from qwright.verify.spectrum import examine_vqe
+
+        if not isinstance(answer.evidence, VqeOutcome):
+            raise UnusableAnswerError("The answer's evidence is not a VqeOutcome.")
+        return examine_vqe(self.hamiltonian, answer.evidence, answer.objective, settings.qubits)
+
+
+@dataclass(frozen=True)
+class Satisfaction:
+    """Any assignment that satisfies a formula, for Grover's search."""
+
+    cnf: Cnf
+    sign: ClassVar[int] = 1
+
+    @property
+    def qubits(self) -> int:
+        return self.cnf.oracle_qubits
+
+    def describe(self) -> str:
+        clauses = (f"({' or '.join(clause)})" for clause in self.cnf.clauses)
+        return f"Satisfy {listed(clauses, _SHOWN)}. The objective counts broken clauses."
+
+    def solve_classically(self, settings: Settings) -> Reference:
+        from qwright.verify.satisfiability import decide
+
+        reference = decide(self.cnf)
+        if reference.status == "infeasible":
+            question = "No assignment obeys all the rules: each was tried. Which rule can go?"
+            raise RequirementError(question, "infeasible")
+        return reference
+
+    def examine(self, answer: Answer, settings: Settings) -> Findings:
+        from qwright.verify.satisfiability import examine_grover
+
+        if not isinstance(answer.evidence, GroverOutcome):
+            raise UnusableAnswerError("The answer's evidence is not a GroverOutcome.")
+        return examine_grover(
+            self.cnf, answer.evidence, answer.solution, answer.objective, settings.qubits
         )
 
-    def _audit(self, answer: Answer, values: list[int], settings: Settings) -> list[Check]:
-        from qwright.verify.audit import audit_trace
 
-        if not isinstance(answer.evidence, Outcome):
-            detail = "no circuit is on record: return search.outcome() as the evidence"
-            return [Check(name="circuits ran", passed=False, detail=detail)]
-        cold = settings.start == "cold"
-        trace = answer.evidence.trace
-        return audit_trace(
-            self.model, trace, values, cold=cold, max_qubits=settings.qubits, seed=settings.seed
-        )
-
-    def _values(self, answer: Answer) -> list[int]:
-        names, key = self.model.names, "solution" if self.suite is None else "selected"
-        if getattr(answer, key) is None:
-            raise UnusableAnswerError(f"The answer has no `{key}`.")
-        named = answer.solution or {}
-        if self.suite is not None:
-            # The model's other variables, if it has any, are known only from the search.
-            others = answer.evidence.values if isinstance(answer.evidence, Outcome) else []
-            named = dict(zip(names, others, strict=False)) | named
-            named |= dict.fromkeys(self.suite.ids, 0) | dict.fromkeys(answer.selected or [], 1)
-        if odd := sorted(named.keys() ^ set(names)):
-            raise UnusableAnswerError(f"The answer and the model differ in {listed(odd, 4)}.")
-        if any(value % 1 for value in named.values()):
-            raise UnusableAnswerError("The answer has a value that is not a whole number.")
-        return [int(named[name]) for name in names]
-
-
-Problem = Optimization
+Problem = Optimization | GroundState | Satisfaction

@@ -1,0 +1,62 @@
+"""Run the 20 requirements through the `qwright` command: gap, wall time and peak memory.
+
+    python benchmarks/requirements.py DATA [--seeds 0 1 2] [--start cold] [--only NAME...]
+
+DATA holds requirements/reference.json and suites/. Each result is kept in --results, as
+`qwright run --json` printed it, so that an independent scorer can read it.
+"""
+
+import argparse
+import json
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from measuring import measure
+
+
+def run_one(data, name, entry, seed, start, results):
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "qwright", "run", data / "requirements" / f"{name}.txt"]
+        command += [f"--data={data / file}" for file in entry["data"]]
+        command += ["--json", f"--seed={seed}", f"--start={start}", f"--out={folder}/run"]
+        printed, seconds, megabytes = measure(command)
+    (results / f"{name}.{start}.{seed}.json").write_text(printed)
+    result = json.loads(printed)
+    feasible = result.get("accepted", False)
+    gap = (result["objective"] - entry["best"]) / abs(entry["best"]) if feasible else float("inf")
+    work = result.get("quantum", {})
+    print(
+        f"{name:26} seed {seed}  {result['verdict']:13} gap {gap:8.4%}  {seconds:5.1f} s  "
+        f"{megabytes:4.0f} MB  {work.get('blocks', 0):4} blocks  {work.get('moves', 0):4} moves  "
+        f"{work.get('stopped_by')}",
+        flush=True,
+    )
+    return gap, seconds, megabytes
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0])
+    parser.add_argument("--start", default="relaxation")
+    parser.add_argument("--only", nargs="+")
+    parser.add_argument("--results", type=Path, default=Path(tempfile.mkdtemp()))
+    given = parser.parse_args()
+    given.results.mkdir(parents=True, exist_ok=True)
+    entries = json.loads((given.data / "requirements" / "reference.json").read_text())
+    rows = [
+        run_one(given.data, name, entries[name], seed, given.start, given.results)
+        for seed in given.seeds
+        for name in given.only or entries
+    ]
+    gaps, seconds, megabytes = zip(*rows, strict=True)
+    for limit in (0.001, 0.005, 0.01, 0.02):
+        print(f"within {limit:.1%}: {sum(gap <= limit for gap in gaps)} of {len(gaps)}")
+    print(f"wall time: mean {statistics.mean(seconds):.1f} s, most {max(seconds):.1f} s")
+    print(f"peak memory, all processes together: {max(megabytes):.0f} MB")
+
+
+if __name__ == "__main__":
+    main()
