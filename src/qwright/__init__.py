@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from qwright.workflows.circuit_deploy import circuit_deploy
     from qwright.workflows.circuit_generate import circuit_generate
     from qwright.workflows.circuit_select import circuit_select
+    from qwright.workflows.compile import compile
     from qwright.workflows.formulate import formulate
     from qwright.workflows.run import run
     from qwright.workflows.solve import solve
@@ -26,6 +27,7 @@ _HOMES = {
     "circuit_deploy": "workflows.circuit_deploy",
     "circuit_generate": "workflows.circuit_generate",
     "circuit_select": "workflows.circuit_select",
+    "compile": "workflows.compile",
     "formulate": "workflows.formulate",
     "resume": "workflows.stored",
     "run": "workflows.run",

@@ -6,12 +6,19 @@ from typing import Annotated
 
 import typer
 
-from qwright.cli import circuit, formulate, resume, run, show, solve
+from qwright.cli import circuit, compile, formulate, resume, run, show, solve
 from qwright.cli.output import print_error
 from qwright.errors import InputError, QwrightError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (run.run, formulate.formulate, solve.solve, show.show, resume.resume):
+for command in (
+    run.run,
+    formulate.formulate,
+    compile.compile,
+    solve.solve,
+    show.show,
+    resume.resume,
+):
     app.command()(command)
 app.add_typer(circuit.circuit, name="circuit")
 

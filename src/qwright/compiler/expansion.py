@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from qwright.compiler.binary import BinaryProblem, Floats, Squares
@@ -21,6 +22,7 @@ class Products:
     matrix: sparse.csr_array
     constants: Floats
     shifts: Floats  # Each 0 or 1.
+    owners: NDArray[np.int64]  # The number of each one's penalty; -1 for the objective's.
 
     @classmethod
     def of_squares(cls, squares: Squares) -> Products:
@@ -32,7 +34,7 @@ class Products:
             if step := common_step(np.append(values, constants[k]), 2**22):
                 values[:], constants[k] = np.rint(values / step), round(constants[k] / step)
                 weights[k] *= step**2
-        return cls(weights, matrix, constants, np.zeros(len(weights)))
+        return cls(weights, matrix, constants, np.zeros(len(weights)), np.full(len(weights), -1))
 
     @classmethod
     def of_penalties(cls, shapes: list[Shape], weights: list[float], size: int) -> Products:
@@ -43,12 +45,13 @@ class Products:
             [bit for bracket in brackets for bit in bracket.bits],
             np.cumsum([0, *(len(bracket.bits) for bracket in brackets)]),
         )
-        each = [w for shape, w in zip(shapes, weights, strict=True) for _ in shape.brackets]
+        owners = np.array([k for k, shape in enumerate(shapes) for _ in shape.brackets], dtype=int)
         return cls(
-            np.array(each) / (1 + shifts),
+            np.array(weights)[owners] / (1 + shifts),
             sparse.csr_array(entries, shape=(len(brackets), size), dtype=float),
             np.array([bracket.constant for bracket in brackets], dtype=float),
             shifts,
+            owners,
         )
 
     def joined(self, narrower: Products) -> Products:
@@ -60,6 +63,7 @@ class Products:
             sparse.vstack([self.matrix, padded], format="csr"),
             np.append(self.constants, narrower.constants),
             np.append(self.shifts, narrower.shifts),
+            np.append(self.owners, narrower.owners),
         )
 
     def expand(self) -> tuple[sparse.csr_array, float]:

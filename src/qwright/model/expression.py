@@ -21,6 +21,7 @@ from qwright.model.parts import (
     polynomial_value,
 )
 
+_NOT_A_NUMBER = "A comparison is not a number. Give it to m.require() or m.implies()."
 _NO_TRUTH = (
     "A variable has no value while the model is built, so it cannot be used in `if`, `and`, `or`, "
     "`not`, `in`, max(), min() or a chain such as `1 <= x <= 3`. Use m.implies(), maximum(), "
@@ -174,6 +175,14 @@ class Expr:
             raise ModelError("An expression can be divided only by a number other than zero.")
         return self._scaled(1 / divisor.constant)
 
+    def __rtruediv__(self, other: Operand) -> Expr:
+        return as_expr(other) / self
+
+    def __invert__(self, *_: object) -> NoReturn:
+        raise ModelError("Write not x as 1 - x, x and y as x * y, and x or y as m.clause([x, y]).")
+
+    __and__ = __or__ = __xor__ = __invert__
+
     def __pow__(self, exponent: int) -> Expr:
         power = finite(exponent)
         if power < 0 or power % 1:
@@ -257,13 +266,18 @@ class Comparison:
     def __bool__(self) -> NoReturn:
         raise ModelError(_NO_TRUTH)
 
+    def __add__(self, other: object) -> NoReturn:
+        raise ModelError(_NOT_A_NUMBER)
+
+    __radd__ = __mul__ = __rmul__ = __rsub__ = __add__
+
 
 def as_expr(value: Operand) -> Expr:
     """Wrap a number; pass an expression through."""
     if isinstance(value, Expr):
         return value
     if isinstance(value, Comparison):
-        raise ModelError("A comparison is not a number. Give it to m.require() or m.implies().")
+        raise ModelError(_NOT_A_NUMBER)
     number = finite(value)
     return Expr((), {(): number} if number else {})
 

@@ -14,7 +14,7 @@ Edges = Iterable[tuple[int, int]]
 
 
 class PauliSum(Document, frozen=True):
-    """Coefficients by Pauli string, such as {"IZ": 0.5}; as in Qiskit, qubit 0 is the last letter."""
+    """Coefficients by Pauli string, such as {"IZ": 0.5}; qubit 0 is the last letter."""
 
     terms: dict[str, FiniteFloat] = Field(min_length=1)
 

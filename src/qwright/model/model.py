@@ -80,6 +80,8 @@ class Model:
         low, high = math.ceil(finite(lower)), math.floor(finite(upper))
         if low > high:
             raise ModelError(f"{name!r} has no whole value from {lower} to {upper}.")
+        if max(-low, high) > 2**52:
+            raise ModelError(f"The bounds of {name!r} must lie within ±2**52.")
         return self._add(Variable(str(name), low, high))
 
     def one_hot(self, names: Iterable[str], name: str | None = None) -> list[Expr]:
@@ -129,7 +131,10 @@ class Model:
         self.require(total(map(_as_literal, literals)) >= 1, name, weight)
 
     def implies(
-        self, condition: Operand, consequence: Comparison | Operand, name: str | None = None
+        self,
+        condition: Operand | Comparison,
+        consequence: Comparison | Operand,
+        name: str | None = None,
     ) -> None:
         """Where the literal `condition` is 1, require a comparison, or another literal to be 1."""
         switch = _as_literal(condition)
@@ -203,6 +208,8 @@ class Model:
     def _own(self, expr: Expr) -> Expr:
         if expr.variables and expr.variables is not self.variables:
             raise ModelError("This expression uses the variables of another model.")
+        if not all(map(math.isfinite, expr.terms.values())):
+            raise ModelError("A coefficient is too large for floating point.")
         return self._adopt(expr)
 
     def _adopt(self, expr: Expr) -> Expr:
@@ -232,9 +239,17 @@ def _as_comparison(condition: object) -> Comparison:
     raise ModelError(f"require() takes one comparison, such as x + y <= 1, not {condition!r:.60}.")
 
 
-def _as_literal(value: Operand) -> Expr:
+def _as_literal(value: Operand | Comparison) -> Expr:
+    if isinstance(value, Comparison):
+        # A comparison of something that is 0 or 1, such as `x == 0`, is a literal too.
+        inner = _as_literal(value.expr)
+        when_zero, when_one = (value.lower <= bit <= value.upper for bit in (0, 1))
+        return when_one * inner + when_zero * (1 - inner)
     literal = as_expr(value)
     low, high = literal.bounds()
     if low < 0 or high > 1 or not literal.is_whole:
-        raise ModelError(f"Expected a binary variable x, or 1 - x, not {literal!r:.60}.")
+        raise ModelError(
+            f"Expected a binary variable x, or 1 - x, not {literal!r:.60}. For a condition on a sum, "
+            "add a binary b, with m.implies(1 - b, the opposite) and m.implies(b, the consequence)."
+        )
     return literal

@@ -1,0 +1,50 @@
+"""`qwright compile`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from qwright.cli import options
+from qwright.cli.output import conclude
+from qwright.errors import InputError
+
+
+def compile(
+    model: Annotated[Path, Argument(help="An .lp file, or a model saved as .json.")],
+    output: Annotated[
+        Path,
+        Option(
+            "-o", "--output", metavar="FILE", help="The file to write; its decoder goes beside it."
+        ),
+    ],
+    to: Annotated[
+        Literal["dimod", "matrix", "ising", "qasm"], Option("--to", help="The form to write.")
+    ] = "dimod",
+    weight: Annotated[
+        list[str] | None,
+        Option(
+            "--weight", metavar="NAME=WEIGHT", help="Set a constraint's penalty weight yourself."
+        ),
+    ] = None,
+    certify_seconds: Annotated[
+        float, Option("--certify-seconds", min=0, help="Time for the certificate; 0 skips it.")
+    ] = 10.0,
+    as_json: options.Json = False,
+) -> None:
+    """Turn a model into a certified QUBO, with no language model."""
+    from qwright.workflows.compile import compile
+
+    weights = dict(map(_name_and_weight, weight or []))
+    conclude(
+        lambda: compile(model, output, to=to, weights=weights, certify_seconds=certify_seconds),
+        as_json,
+    )
+
+
+def _name_and_weight(text: str) -> tuple[str, float]:
+    try:
+        name, weight = text.rsplit("=", 1)
+        return name, float(weight)
+    except ValueError:
+        raise InputError(f"--weight takes NAME=WEIGHT, such as budget=20, not {text!r}.") from None

@@ -1,0 +1,144 @@
+"""`compile`: a model to a QUBO file and its decoder, with no language model."""
+
+import json
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+
+from qwright.compiler.exports import pauli_terms, to_bqm
+from qwright.compiler.qubo import Penalty, Qubo, compile_model
+from qwright.compiler.reading import read_model
+from qwright.errors import InputError, RequirementError
+from qwright.model import Model
+from qwright.record.files import write_atomically
+from qwright.record.schema import Result, SummaryRows
+from qwright.verify.certificate import Certificate, certify
+
+log = logging.getLogger(__name__)
+
+MOST_CIRCUIT_COUPLINGS = 100_000
+_PENALTIES_SHOWN = 8
+
+
+class CompileResult(Result):
+    """The files written, how each constraint was penalized, and what was proved."""
+
+    output: str
+    decoder: str
+    bits: int
+    couplings: int
+    offset: float
+    penalties: list[Penalty]
+    notes: list[str]
+    certificate: Certificate | None
+
+    def summary(self) -> SummaryRows:
+        weights = list(dict.fromkeys(f"{p.constraint}: {p.weight:.10g}" for p in self.penalties))
+        if len(weights) > _PENALTIES_SHOWN:
+            weights[_PENALTIES_SHOWN:] = [f"and {len(weights) - _PENALTIES_SHOWN:,} more (--json)"]
+        rows = [("QUBO", f"{self.bits:,} bits, {self.couplings:,} couplings")]
+        rows += [("Penalties", "\n".join(weights))] if weights else []
+        rows += [("Note", note) for note in self.notes]
+        rows += [
+            ("Certificate", self.certificate.statement if self.certificate else "Not asked for.")
+        ]
+        if self.certificate and self.certificate.optimum is not None:
+            rows += [("Optimum", f"{self.certificate.optimum:.10g}")]
+        return [*rows, ("Written", self.output), ("Decoder", self.decoder)]
+
+    def exit_status(self) -> int:
+        return 1 if self.certificate and self.certificate.status == "refuted" else 0
+
+
+def compile(
+    model: Model | str | Path,
+    output: str | Path,
+    *,
+    to: str = "dimod",
+    weights: Mapping[str, float] | None = None,
+    certify_seconds: float = 10.0,
+) -> CompileResult:
+    """Write a model's QUBO to `output`, and its decoder beside it as NAME.decoder.json.
+
+    Args:
+        model: A model, or an .lp or .json file.
+        output: The file to write.
+        to: "dimod", "matrix", "ising" or "qasm".
+        weights: Penalty weights by constraint name, used in place of the proved ones.
+        certify_seconds: About how long the certificate may take; 0 skips it.
+    """
+    output = Path(output)
+    if to not in _WRITERS:
+        raise InputError(f"Cannot compile to {to!r}; choose from {', '.join(_WRITERS)}.")
+    if output.is_dir():
+        raise InputError(f"{output} is a folder; name the file to write.")
+    if not isinstance(model, Model):
+        if output.resolve() == Path(model).resolve():
+            raise InputError(f"Writing to {output} would replace the model; choose another name.")
+        model = read_model(model)
+
+    qubo = compile_model(model, weights)
+    if impossible := [p.constraint for p in qubo.penalties if p.form == "impossible"]:
+        message = f"The model is infeasible: no assignment meets the constraint {impossible[0]!r}."
+        raise RequirementError(message, "infeasible")
+    content, certificate = _WRITERS[to](qubo), None
+    if certify_seconds > 0:
+        log.info("Certifying %d bits", qubo.num_bits)
+        certificate = certify(model, qubo, certify_seconds)
+        if certificate.status == "infeasible":
+            raise RequirementError(certificate.statement, "infeasible")
+
+    decoder = output.with_suffix(".decoder.json")
+    write_atomically(output, content)
+    write_atomically(decoder, qubo.decoder.model_dump_json())
+    return CompileResult(
+        output=str(output),
+        decoder=str(decoder),
+        bits=qubo.num_bits,
+        couplings=qubo.num_couplings,
+        offset=qubo.offset,
+        penalties=qubo.penalties,
+        notes=qubo.notes,
+        certificate=certificate,
+    )
+
+
+def _as_dimod(qubo: Qubo) -> str:
+    return json.dumps(to_bqm(qubo).to_serializable())
+
+
+def _as_matrix(qubo: Qubo) -> str:
+    matrix = qubo.matrix.tocoo()
+    entries = list(zip(matrix.row.tolist(), matrix.col.tolist(), matrix.data.tolist(), strict=True))
+    return json.dumps(
+        {"format": 1, "size": qubo.num_bits, "offset": qubo.offset, "entries": entries}
+    )
+
+
+def _as_ising(qubo: Qubo) -> str:
+    return json.dumps({"format": 1, "num_qubits": qubo.num_bits, "terms": pauli_terms(qubo)})
+
+
+def _as_qasm(qubo: Qubo) -> str:
+    """Return one QAOA layer, with the angles `gamma` and `beta` as inputs."""
+    if qubo.num_couplings > MOST_CIRCUIT_COUPLINGS:
+        raise InputError(
+            f"The circuit would have {qubo.num_couplings:,} two-qubit gates; the limit is "
+            f"{MOST_CIRCUIT_COUPLINGS:,}. `qwright solve` splits a model into small circuits."
+        )
+    from qiskit import qasm3
+    from qiskit.circuit import Parameter
+
+    from qwright.solver.circuit import qaoa_circuit
+    from qwright.solver.ising import Ising
+
+    terms = pauli_terms(qubo)
+    fields = {qubits[0]: weight for pauli, qubits, weight in terms if pauli == "Z"}
+    cost = Ising(
+        tuple(fields.get(qubit, 0.0) for qubit in range(qubo.num_bits)),
+        tuple((qubits[0], qubits[1], weight) for pauli, qubits, weight in terms if pauli == "ZZ"),
+    )
+    return str(qasm3.dumps(qaoa_circuit(cost, [Parameter("gamma")], [Parameter("beta")])))
+
+
+_WRITERS = {"dimod": _as_dimod, "matrix": _as_matrix, "ising": _as_ising, "qasm": _as_qasm}
