@@ -1,10 +1,10 @@
 import pytest
+from support.tables import TABLES, meaning, numbers
 
 from qwright.record.evidence import Reference
 from qwright.suites.conflicts import explain_infeasible
 from qwright.suites.suite import Suite
 from qwright.verify.reference import solve_exactly
-from support.tables import TABLES, meaning, numbers
 
 SUITE = Suite(tuple("abcd"), {"time": numbers([10, 20, 30, 40]), "rate": numbers([1, 2, 3, 4])})
 

@@ -4,6 +4,7 @@ import itertools
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.tables import TABLES, coverage, meaning, numbers
 
 from qwright.errors import InputError, RequirementError
 from qwright.suites.grounding import ground
@@ -12,7 +13,6 @@ from qwright.suites.model_source import imports_of, model_source
 from qwright.suites.requirement import Condition, Constraint, Requirement, Term
 from qwright.suites.suite import Column, Suite
 from qwright.suites.totals import broken_rules, objective_of, totals
-from support.tables import TABLES, coverage, meaning, numbers
 
 AWKWARD = 'a "b"\n{c}\')  # \\'
 COLUMNS = {

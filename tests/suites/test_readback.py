@@ -1,7 +1,7 @@
 import pytest
+from support.tables import TABLES, meaning
 
 from qwright.suites.readback import read_back
-from support.tables import TABLES, meaning
 
 
 def test_every_rule_is_said_back_with_shares_as_amounts():

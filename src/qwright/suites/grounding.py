@@ -36,7 +36,7 @@ def ground(requirement: Requirement, suite: Suite) -> None:
     squared = [term.of for term in requirement.terms if requirement.form == "squared_shares"]
     if not suite.coverages.keys().isdisjoint(squared):
         raise RequirementError(
-            "Coverage cannot be scored by a squared distance. Make it a limit, or weigh plain shares."
+            "Coverage cannot be scored by a squared distance. Make it a limit, or use plain shares."
         )
     for of in requirement.shared_quantities:
         suite_total(suite, of)

@@ -15,14 +15,17 @@ RULES.constants(
     "JOINT",
     {
         True: """END | ',' | ':' | '-' | '(' | ')' | and | but | while | whilst | yet | also | plus
-            | [needed | required] PURPOSE | that | which | still | please | thanks | thank you | hi | hello | subject to
-            | s '.' t '.' | so that | such that | so as to | in order to | as long as | provided [that]
-            | (i | we) ['d | would | just | only] (want | need | like) [to] | (i | we) can [only]
+            | [needed | required] PURPOSE | that | which | still | please | thanks | thank you | hi
+            | hey | hello | ok | whatever you do | what ('s | is) | subject to
+            | s '.' t '.' | st | given that | within that [BUDGET] | fill it | the ones
+            | so that | such that | so as to | in order to | as long as | provided [that]
+            | (i | we) ['d | would | just | only] (want | need | like) [to]
             | [i | we | you] (must | should) | (need | want | try) [to] | make sure (to | we | you)
-            | (can | could) you | help (me | us) | let 's | doing (it | so) | at the same time
+            | (can | could) you | help (me | us) | let 's | doing (it | so)
             | spend it on | use it (to | for)
             | [THE] (goal | objective | aim | target) (':' | is [to])
-            | (goals | objectives | constraint | constraints | rules | limits | requirements) ':'
+            | [hard] (goals | objectives | constraint | constraints | rule | rules | limits
+                | requirement | requirements | task | acceptance criteria) ':'
             | no (other | further) (limits | constraints | rules | restrictions)"""
     },
 )
@@ -30,7 +33,7 @@ RULES.constants(
 
 @rule(
     "clause",
-    "[PICK] (a | the) [REGRESSION] SUBSET | PICK [REGRESSION] TESTS",
+    "(PICK [a | the] | a) [REGRESSION] SUBSET | [with] the [REGRESSION] SUBSET (that | which)",
     "(which | what) TESTS ([should | do] (i | we) run | give | gives)",
 )
 def _opening() -> Statements:
@@ -39,7 +42,7 @@ def _opening() -> Statements:
 
 def match_purpose(parser: Parser, start: int) -> Matches:
     """A "to" that leads to a verb; in "to 10 minutes" it belongs to something not understood."""
-    verbs = ("KEEP", "PICK", "SPEND", "LAST", "MINIMIZE", "MAXIMIZE")
+    verbs = ("KEEP", "PICK", "SPEND", "LAST", "MINIMIZE", "MAXIMIZE", "HAVE")
     leads = parser.tokens[start].word == "to" and any(parser.parse(v, start + 1) for v in verbs)
     return [(start + 1, True)] if leads else []
 
@@ -55,7 +58,8 @@ def _correction() -> Statements:
 
 @rule(
     "title",
-    "(select | choose | pick) [the] [REGRESSION] TESTS (for | from | of) [THE] SUBJECT_MATTER [SUITE]",
+    """(select | choose | pick) [the] [REGRESSION] TESTS (for | from | of) [THE] SUBJECT_MATTER
+        [SUITE]""",
     "[REGRESSION] TEST selection [(for | of) [THE] SUBJECT_MATTER [SUITE]]",
 )
 def _title() -> Aside:
@@ -71,6 +75,16 @@ def _shrinking_title() -> Aside:
     return Aside("shrinking title")
 
 
+@rule(
+    "occasion",
+    """(for | in | on) [THE | each | every]
+        (nightly | ci | pr | pull request | [pre] merge | commit)
+        [run | runs | build | builds | job | pipeline | gate] | [for] tonight""",
+)
+def _occasion() -> Aside:
+    return Aside("occasion")
+
+
 RULES.constants(
     "REASON", {True: "it | they | those | these | that (one | 's | is) | because | since | as it"}
 )
@@ -84,7 +98,7 @@ class Asides:
         self._names = names
 
     def match_subject(self, parser: Parser, start: int) -> Matches:
-        """What a title says is tested: up to three words that single out no part of the suite."""
+        """What a title says is tested: up to three words that single out no part of it."""
         for end, token in enumerate(parser.tokens[start : start + 3], start + 1):
             word = token.word
             if not word[0].isalpha() or word in PART_WORDS or self._may_be_a_rule(parser, end - 1):
@@ -95,7 +109,8 @@ class Asides:
 
     def match_remark(self, parser: Parser, start: int) -> Matches:
         """A reason for running or skipping a test, up to the next mark of punctuation."""
-        bracketed = parser.tokens[start - 1].word == "("
+        where = parser.tokens[start].word in ("on", "in", "for", "at", "during", "from", "not")
+        bracketed = parser.tokens[start - 1].word == "(" and not where
         if not bracketed and not parser.parse("REASON", start):
             return []
         end = start

@@ -24,7 +24,7 @@ RULES.constants(
 )
 def _condition(op: Comparison, amount: Amount, quantity: Quantity | None = None) -> Limit | None:
     measure = amount.applied_to(quantity)
-    return measure and Limit(measure, op, each=True)
+    return Limit(measure, op, each=True) if measure else None
 
 
 @rule("condition", "HAVING (zero | no) <quantity>", "HAVING <quantity> [is | of | '='] (zero | 0)")
@@ -44,11 +44,13 @@ def _each(condition: Limit) -> Statements:
 @rule(
     "clause",
     "[with] no [single | individual] (TEST | TESTS) <condition> [each]",
-    "(SKIP | NOT PICK) ([all | any | the] TESTS | (any | every | a) TEST | anything) <condition>",
+    "[with] none <condition> | TESTS <condition> (are not allowed | are excluded | NOT run)",
+    "nothing (that | which) <condition>",
+    """(SKIP | drop | remove | NOT PICK)
+        ([all | any | the] TESTS | (any | every | a) TEST | anything) <condition>""",
 )
 def _none(condition: Limit) -> Statements | None:
-    opposite = next((to for op, to in NEGATED.items() if op == condition.op), None)
-    return opposite and (replace(condition, op=opposite),)
+    return (replace(condition, op=NEGATED[condition.op]),) if condition.op in NEGATED else None
 
 
 RULES.constants("EACH", {True: "each | apiece | (per | for each | for any | a) [single] TEST"})
@@ -63,4 +65,4 @@ RULES.constants("EACH", {True: "each | apiece | (per | for each | for any | a) [
 )
 def _apiece(op: Comparison, amount: Amount, quantity: Quantity | None = None) -> Statements | None:
     condition = _condition(op, amount, quantity)
-    return condition and (condition,)
+    return (condition,) if condition else None

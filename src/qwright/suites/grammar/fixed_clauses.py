@@ -15,7 +15,9 @@ RULES.constants(
     "separator", {"and": "[',' | [','] (and | plus) | [','] NEW_LINE]", "or": "[','] (or | nor)"}
 )
 RULES.constants("RUN", {True: "run | include | keep | select | pick | execute | use"})
-RULES.constants("RUNS", {True: "run | be (run | included | kept | selected | in) | stay [in]"})
+RULES.constants(
+    "RUNS", {True: "run | be (run | included | kept | selected | in [there]) | stay [in]"}
+)
 RULES.constants("GOES", {True: "be (skipped | excluded | dropped | removed | left out)"})
 
 
@@ -24,9 +26,11 @@ RULES.constants("GOES", {True: "be (skipped | excluded | dropped | removed | lef
     "<tests:id> | '\"' <tests:id> '\"'",
     "[[everything | all [TESTS] | TESTS] from] <tests:range> [INCLUSIVE]",
     "(everything | [all] [the] TESTS) (in | from | under) <tests:id>",
-    "(all [of] [the] | the | any) <tests:labels> TESTS | [every | any] <tests:labels> (TEST | TESTS)",
+    """(all [of] [the] | the | any) <tests:labels> TESTS
+        | [every | any] <tests:labels> (TEST | TESTS)""",
     "([all] [the] TESTS | everything | anything) (with | where | whose | in) <tests:labelled>",
-    "([all] [the] TESTS | everything | anything) (tagged | marked | labelled | labeled) <tests:label>",
+    """([all] [the] TESTS | everything | anything) (tagged | marked | labelled | labeled)
+        <tests:label>""",
 )
 def _some_tests(tests: Tests) -> Tests:
     return tests
@@ -36,6 +40,11 @@ def _some_tests(tests: Tests) -> Tests:
 @rule("some_tests", "'#' <tests:id>")
 def _called_tests(tests: Tests) -> Tests:
     return replace(tests, bare_number=False)
+
+
+@rule("some_tests", "'[' <tests> ']'")
+def _bracketed(tests: Tests) -> Tests:
+    return tests
 
 
 @rule("labels", "<label> [<also:label>]")
@@ -48,7 +57,9 @@ def _labels(label: Tests, also: Tests | None = None) -> Tests:
     return Tests(both, label.notes + also.notes, doubt)
 
 
-RULES.constants("LISTING", {True: "[':' | '='] [NEW_LINE] [both]"})
+RULES.constants("UNFIT", {True: "broken | flaky | quarantined | obsolete | deprecated | unstable"})
+RULES.constants("THEM", {True: "it | them"})
+RULES.constants("LISTING", {True: "[':' | '='] [NEW_LINE]"})
 RULES.constants(
     "REGARDLESS", {True: "no matter what | regardless | every time | in any case | always"}
 )
@@ -56,12 +67,15 @@ RULES.constants(
 
 @rule(
     "clause",
-    "(always | [always] MUST [always] | (make | be) sure to | definitely | force) RUN LISTING <tests>",
+    """(always | [always] MUST [always] | (make | be) sure to | definitely | force) RUN LISTING
+        [both] <tests>""",
     "(include | including | require | pin | force) LISTING <tests>",
-    "(required | mandatory | always | must (have | haves) | whitelist) [TESTS] LISTING <tests>",
+    "(required | mandatory | must (have | haves) | whitelist) [TESTS] LISTING <tests>",
     "(always RUN | RUN) <tests> REGARDLESS",
-    "<tests> ((must | should | (has | have | needs | need) to) [always] RUNS | always (runs | run))",
-    "<tests> [is | are] (a must | musts | required | mandatory)",
+    """<tests> ((must | should | (has | have | needs | need) to) [always] RUNS
+        | always (runs | run) | stays [in])""",
+    """<tests> [is | are] (a must [have | run] | musts | required | mandatory | included
+        | non negotiable)""",
     "make sure [that] <tests> ([always] (runs | run) | (is | are) (run | included | in))",
 )
 def _always(tests: Tests) -> Statements | None:
@@ -74,12 +88,18 @@ def _run(tests: Tests) -> Statements | None:
     return None if tests.bare_number else _always(tests)
 
 
-@rule("clause", "(NOT | without) (SKIP | LOSE | forget) LISTING <tests>", "<tests> NOT GOES")
+@rule(
+    "clause", "(NOT | without) (SKIP | REMOVE | LOSE | forget) LISTING <tests>", "<tests> NOT GOES"
+)
 def _never_skipped(tests: Tests) -> Statements:
     return (Fixed(tests, runs=True),)
 
 
-@rule("clause", "(NOT RUN | without [running] | never) LISTING <tests>", "<tests> NOT RUNS")
+@rule(
+    "clause",
+    "(NOT (RUN | counting | including) | without [running] | RUN neither) LISTING <tests>",
+    "<tests> (NOT RUNS | never runs) | (neither | none of) <tests> MUST RUNS",
+)
 def _never(tests: Tests) -> Statements:
     return (Fixed(tests, runs=False),)
 
@@ -87,8 +107,15 @@ def _never(tests: Tests) -> Statements:
 @rule(
     "clause",
     "[always] (SKIP | ban | blacklist | excluded) LISTING <tests>",
-    "(leave | keep) <tests> out | (no | not) <tests>",
-    "<tests> ((is | are) (a no | out | excluded | banned | off limits) | (must | should) GOES)",
+    "(leave | keep) <tests> out",
+    "<tests> (is | are) UNFIT [',' | '-'] [so] (SKIP THEM | leave THEM out | NOT RUN THEM)",
+    """<tests> ([is | are] (excluded | banned) | (is | are) (a no [go] | out | off limits)
+        | (must | should | (has | have) to) GOES | stays out)""",
 )
 def _skipped(tests: Tests) -> Statements | None:
     return None if tests.joined_by_or else _never(tests)
+
+
+@rule("clause", "(drop | dropping | remove | no) LISTING <tests>")
+def _dropped(tests: Tests) -> Statements | None:
+    return None if tests.bare_number else _skipped(tests)

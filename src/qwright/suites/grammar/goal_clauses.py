@@ -7,6 +7,7 @@ from qwright.suites.grammar.statements import (
     TEST_COUNT,
     Amount,
     Goal,
+    Indifferent,
     Limit,
     Quantity,
     Scale,
@@ -30,13 +31,15 @@ RULES.constants(
         "max": "highest | largest | biggest | greatest | maximum | maximal | max",
     },
 )
+RULES.constants("optimized", {"min": "minimized", "max": "maximized"})
+RULES.constants("BE", {True: "(MUST | to) be | is | are"})
 # After "at" or a bare verb, "most" and "least" mean something else, so they need their "the".
 RULES.constants("utmost", {"min": "least", "max": "most"})
 RULES.constants(
     "degree", {"min": "few | little | low | small | short", "max": "many | much | high | large"}
 )
 RULES.constants(
-    "GET", {True: "[SUBJECT] (KEEP | PICK | SPEND | has | have) | with | at | in | for"}
+    "GET", {True: "[SUBJECT] (KEEP | PICK | SPEND | HAVE | fit) | with | at | in | for"}
 )
 
 
@@ -64,11 +67,13 @@ def _goals(goal: Goal, last: Goal | None = None, rest: Goals = ()) -> Goals | No
     "clause",
     "<sense:optimize> [':'] <goals>",
     "<sense:optimize> '(' <goals> ')'",
-    "[GET] [the | a] <sense:extreme> [possible] <goals> [POSSIBLE]",
-    "[[GET] the | with] <sense:utmost> [possible] <goals> [POSSIBLE]",
-    "([GET] [the] best [possible] | optimize [for]) <goals> [POSSIBLE]",
+    "[GET] [the | a] <sense:extreme> [possible] <goals> [POSSIBLE] [out of it]",
+    "[[GET] the | with] <sense:utmost> [possible] <goals> [POSSIBLE] [out of it]",
+    "([GET] [the] best [possible] | optimize [for] [':']) <goals> [POSSIBLE]",
     "[GET] as <sense:degree> [of | a] <goals> as POSSIBLE",
-    "[keep | keeping | make | get | with] <goals> [MUST be] as <sense:degree> as POSSIBLE",
+    "[keep | keeping | make | get | with | so] <goals> [BE] as <sense:degree> as POSSIBLE",
+    "<goals> ':' <sense:optimize> PAUSE",
+    "[so] <goals> BE (<sense:optimized> | [the] <sense:extreme> [possible])",
     "<sense:optimize> <goals> as (much | far) as POSSIBLE",
 )
 def _optimize(goals: Goals, sense: Sense | None = None) -> Statements:
@@ -77,7 +82,8 @@ def _optimize(goals: Goals, sense: Sense | None = None) -> Statements:
 
 @rule(
     "clause",
-    "(LOSE | REMOVE) (as <sense:degree> [of] <quantity> as POSSIBLE | the <sense:utmost> <quantity>)",
+    """(LOSE | REMOVE) (as <sense:degree> [of] <quantity> as POSSIBLE
+        | the <sense:utmost> <quantity>)""",
     "<sense:optimize> ([the] loss (of | in) <quantity> | <quantity> (loss | lost))",
 )
 def _optimize_the_loss(sense: Sense, quantity: Quantity) -> Statements:
@@ -87,11 +93,17 @@ def _optimize_the_loss(sense: Sense, quantity: Quantity) -> Statements:
 @rule(
     "clause",
     "[GET] [the | a] (smallest | minimal | minimum) [possible] SUBSET [POSSIBLE]",
+    "REMOVE [all] [the] redundant TESTS",
     "(keep | make) SELECTION as small as POSSIBLE",
     "(minimize | minimizing | shrink) [THE] [test] suite [as much as POSSIBLE]",
 )
 def _smallest() -> Statements:
     return (Goal(TEST_COUNT, "min"),)
+
+
+@rule("clause", "how many TESTS can (i | we) (fit | run)")
+def _most_tests() -> Statements:
+    return (Goal(TEST_COUNT, "max"),)
 
 
 @rule("quickest", "<adjective>")
@@ -101,8 +113,8 @@ def _superlative(adjective: Quantity) -> Quantity | None:
 
 @rule(
     "clause",
-    "[GET] [the] <quantity:quickest> [possible] [SUBSET | way] [POSSIBLE]",
-    "[[SUBJECT] (LAST | make SELECTION | keep it)] as <quantity:adjective> as POSSIBLE",
+    "[GET] [the] <quantity:quickest> [possible] [SUBSET | SUITE | way] [POSSIBLE]",
+    "[[SUBJECT] (LAST | (make | keep) SELECTION)] as <quantity:adjective> as POSSIBLE",
     "make SELECTION <quantity:adjective>",
 )
 def _quickest(quantity: Quantity) -> Statements:
@@ -149,7 +161,8 @@ def _formula(sense: Sense, product: Goal, addends: Goals) -> Statements:
 
 @rule(
     "clause",
-    "[with | use | using | give (them | both | each)] (equal | the same) (weights | weight | weighting)",
+    """[with | use | using | give (them | both | each)] (equal | the same)
+        (weights | weight | weighting)""",
     "[all | both] (equally (weighted | important) | weighted equally) | weights [are] equal",
     "(weight | weigh) [them | both | the objectives | all objectives] equally",
 )
@@ -184,7 +197,8 @@ def _weights(weights: Weights) -> Statements:
 RULES.constants(
     "OBJECTIVES",
     {
-        True: "(each | every) [objective | goal | term] | [the | all | both] (objectives | goals) | both"
+        True: """(each | every) [objective | goal | term] | [the | all | both] (objectives | goals)
+            | both"""
     },
 )
 RULES.constants("TOTALS", {True: "[THE] [[FULL] SUITE ['s]] (total | totals) | FULL_SUITE"})
@@ -193,16 +207,30 @@ RULES.constants(
     {
         "shares": """
             [measure | measuring | express | count | with] [OBJECTIVES | them] [measured]
-                as [a] (share | shares | fraction | fractions | percentage | percentages) [of TOTALS]
+                as [a] (share | shares | fraction | fractions | percentage | percentages)
+                [of TOTALS]
             | [OBJECTIVES] (normalize | normalized) [OBJECTIVES | them] [(by | to) TOTALS]""",
         "squared_shares": """
             [score [a | the | each] (subset | selection) by | use | using | by | with]
-            [the] [weighted] [sum of] squared (distance | distances) (from | to) the ideal [point]""",
+            [the] [weighted] [sum of] squared (distance | distances) (from | to) the ideal
+            [point]""",
         "totals": """
-            [use | using | on | with | as | in] (raw | unnormalized) (values | totals | sums | numbers)
-            | (no | without | NOT) (normalizing | normalization | normalize | normalized | scaling)""",
+            [use | using | on | with | as | in] (raw | unnormalized)
+            (values | totals | sums | numbers)
+            | (no | without | NOT) (normalizing | normalization | normalize | normalized
+            | scaling)""",
     },
 )
+
+
+@rule(
+    "clause",
+    "[i | we] NOT care (about | how many) <quantity>",
+    "<quantity> ((does | do) not matter | is (irrelevant | unlimited))",
+    "no (BUDGET | limits) on <quantity> | no <quantity> BUDGET | any number of <quantity>",
+)
+def _indifferent(quantity: Quantity) -> Statements:
+    return (Indifferent(quantity),)
 
 
 @rule("clause", "<form>")

@@ -1,6 +1,7 @@
 """Classes of words that mean the same wherever the grammar names the class."""
 
 from qwright.suites.grammar.parser import Rules
+from qwright.suites.grammar.tokens import split
 
 
 def verbs(stems: str) -> str:
@@ -16,14 +17,16 @@ def verbs(stems: str) -> str:
 CLASSES = {
     "THE": "the | our | my | its | their",
     "FULL": "whole | full | entire | complete | original | current | existing | baseline",
-    "SUITE": "[test | REGRESSION [test]] (suite | set | run) | testsuite | ci [run] | pipeline | build",
-    "FULL_SUITE": "[THE] [FULL] SUITE | all [the] TESTS",
+    "SUITE": "[REGRESSION] [test] suite | test (set | run) | testsuite | ci [run] | pipeline",
+    "FULL_SUITE": """[THE] [FULL] SUITE | [THE | a] FULL (run | set)
+        | (all [the] | running all [the]) TESTS""",
     "TESTS": "tests | test cases | testcases | cases",
     "TEST": "test | test case | testcase",
     "SUBSET": "[test] (subset | set | selection | suite) [of [THE] (TESTS | suite)] | TESTS | run",
     "SELECTION": """
         [THE] [selected | chosen | remaining | reduced | resulting | new | whole] (SUBSET | SUITE)
-        | it | they | we | what ('s | is) left | what remains | the rest | the whole thing""",
+        | it | they | we | i | you | what ('s | is) left | what remains | the rest | the whole thing
+        | everything | all of it | (what | whatever) (we | you) (run | keep | pick | select)""",
     "TOTAL": "total | summed | combined | overall | cumulative | aggregate | accumulated",
     "IN_TOTAL": "[in] total | altogether | overall | combined | in all | all told | together",
     "TODAY": "currently | already | now | today",
@@ -34,32 +37,31 @@ CLASSES = {
     "MAXIMIZE": verbs("maximize increase") + " | max out",
     "KEEP": verbs(
         "keep retain preserve maintain hold cover reach achieve hit catch kill detect capture "
-        "guarantee ensure"
-    ),
-    "PICK": verbs("select pick choose run execute find get include take")
+        "guarantee ensure give yield carry"
+    )
+    + " | (give | gives | giving | gets) (me | us) | get to | account for | accounting for",
+    "PICK": verbs("select pick choose run execute find get include take contain")
     + " | (give | get | find | show) (me | us)",
     "SPEND": verbs("use spend") + " | spare | afford | allow",
-    "LAST": verbs("take run finish complete last fit stay remain go cost") + " | be [done]",
+    "LAST": verbs("take run finish complete last fit stay remain go come")
+    + " | be [done] | costing",
     "CUT": verbs("cut reduce shrink shorten lower decrease trim bring get"),
-    "REMOVE": verbs("drop remove cut skip save trim shave eliminate") + " | get rid of",
+    "REMOVE": verbs("drop remove cut skip save trim shave eliminate discard delete prune")
+    + " | get rid of | (throw | leave | cut) out | throw away",
     "LOSE": verbs("lose sacrifice miss") + " | give up | giving up",
-    "SKIP": verbs("skip exclude omit avoid ignore disable drop remove deselect")
-    + " | (leave | leaving) out",
+    "SKIP": verbs("skip exclude omit avoid ignore disable deselect") + " | (leave | leaving) out",
     "POSSIBLE": """
-        possible | (you | we | i) can [get | find | manage] | achievable | attainable""",
-    "BUDGET": "budget | limit | cap | ceiling | allowance | deadline | timebox | window | slot",
-    "IS": "is | are | of | ':' | '='",
+        possible | (you | we | i) [possibly] can [get | find | manage] | achievable | attainable""",
+    "BUDGET": """[hard | strict | upper | total | ci]
+        (budget | limit | cap | ceiling | allowance | deadline | timebox | window | slot)""",
+    "HAVE": "has | have | having",
+    "IS": "is [now | only] | are | of | ':' | '='",
     "END": "'.' | ';' | '\\n' | '¶'",
 }
 
 RULES = Rules()
 for _name, _pattern in CLASSES.items():
     RULES.constants(_name, {True: _pattern})
-
-TOTAL_WORDS = frozenset(
-    """total summed combined overall cumulative aggregate accumulated altogether together sum add
-    adds in within budget suite""".split()
-)
 
 # Words that only the user can turn into a rule, and what to ask about them.
 QUESTIONS = {
@@ -78,31 +80,35 @@ QUESTIONS = {
     "too much enough reasonable reasonably good decent acceptable important balance some several": (
         "How much, and of what?"
     ),
+    "optional twice before after": "Say it as a limit, or as tests that always or never run.",
     "weight weights weighted": "Put each weight beside its goal, as in (weight 0.7).",
 }
 
 # Words that give an order or pick tests out, and so have no place in a title or a remark.
 DIRECTIVE_WORDS = frozenset(
-    """must should shall always never only also too but unless except if when whenever until or
+    split("""must should shall always never only also too but unless except if when whenever until
+        or
     instead actually skip skipped exclude excluded include included drop dropped omit avoid keep
     select selected pick choose remove run prefer all every everything anything each any others
     other rest both together before after first last with without same like similar most least
     more less fewer half minimize maximize max min limit budget mandatory required optional
-    please ensure make use so then""".split()
+    please ensure make use so then""")
 )
 # In a title, these say that a part of the suite is meant, or some tests of a kind.
 PART_WORDS = frozenset(
-    """module modules component components package packages feature features folder directory file
+    split("""module modules component components package packages feature features folder directory
+        file
     files class area subsystem layer service team tag tagged marked changed changes modified new
     newest old recent recently latest failing failed broken flaky stable slow slowest fast fastest
     quick short long critical important high low priority risky smoke unit integration ui api
     security performance manual automated windows linux macos no not non that which and in on
-    under over""".split()
+    under over payment payments billing checkout login auth search database backend frontend""")
 )
 # Real words that lie one slip away from a word of the grammar, and are never repaired into it.
 EVERYDAY_WORDS = frozenset(
-    """form expect lest filed files fist lies lens liens cove coven cont conts secondly minuet sill
+    split("""form expect lest filed files fist lies lens liens cove coven cont conts secondly
+        minuet sill
     till sate quite sums trail causes cause uses exact rater timed tested coverall convert
     failed faulty flaky slower slowest lose loose lower lowers minus mute mutate stated wile bellow
-    ever lager larges chose coast posts sped spent tanks thee tree""".split()
+    ever lager larges chose coast posts sped spent tanks thee tree""")
 ).union(DIRECTIVE_WORDS, PART_WORDS, *(words.split() for words in QUESTIONS))

@@ -19,38 +19,44 @@ RULES.constants(
     {
         "keep": "[still] KEEP",
         "pick": "PICK [only | just] | only | just",
-        "with": "(with | using) [only | just]",
-        "<=": """[only] SPEND [only] | [LAST] (in | into) [only | just] | on a
-            | [[with | on | within | given] (a | THE)] BUDGET [IS] | given""",
+        "with": "(with | using) [only | just] | for | given",
+        "<=": """[only] SPEND [only] | keep (only | just) | only keep
+            | [LAST] (in | into) [only | just] | on a
+            | [[with | on | within | given] (a | THE)] BUDGET [IS]""",
     },
 )
 RULES.constants(
     "REQUIRE", {True: "so [that] | such that | where | whose | ensure [that] | make sure [that]"}
 )
-RULES.constants("AMOUNT_TO", {True: "LAST | (add | adds | sum | sums) [up] to | total | reach"})
-RULES.constants("SUBJECT", {True: "SELECTION MUST [still] | (it | they | THE SUBSET) [MUST]"})
+RULES.constants(
+    "AMOUNT_TO", {True: "LAST [to] | (add | adds | sum | sums) [up] to | total | reach"}
+)
+RULES.constants("LEAD_IN", {True: "[SUBJECT] (KEEP | get | bring | HAVE) | with | for | REQUIRE"})
+RULES.constants("SUBJECT", {True: "SELECTION MUST [still | only] | it | they | we [still] | MUST"})
 
 
 @rule(
     "clause",
-    "[SUBJECT] [<verb> | LAST | have] <op:bound> [a | THE] <amount:measure> [IN_TOTAL | BUDGET]",
-    "[SUBJECT] [<verb> | LAST] <amount:measure> [IN_TOTAL] [','] <op:late_bound> [IN_TOTAL]",
+    """[SUBJECT] [<verb> | LAST | HAVE | AMOUNT_TO] <op:bound> [a | THE] <amount:measure>
+        [IN_TOTAL | BUDGET]""",
+    "[SUBJECT] [<verb> | LAST] <amount:measure> [IN_TOTAL] <op:late_bound> [IN_TOTAL]",
+    "[SUBJECT] [<verb> | LAST] <amount:measure> [IN_TOTAL] ',' <op:late_bound> PAUSE",
     "(with | on | in | given) (a | THE) <amount:measure> <op:late_bound>",
     "[with] (a | THE) <amount:duration> <op:late_bound>",
     "[<verb>] <op:bound> <amount:duration> (long | to run)",
-    "keep (it | SELECTION) <op:bound> <amount:measure> [IN_TOTAL]",
-    """[KEEP | get | bring | with [a] | REQUIRE] <quantity> [':' | MUST] [AMOUNT_TO | to | of]
-        <op:bound> <amount> [IN_TOTAL]""",
+    "(keep | keeping | get | bring) SELECTION [down] [to] <op:bound> <amount:measure> [IN_TOTAL]",
+    "[LEAD_IN] <quantity> [':' | MUST] [AMOUNT_TO | to | of] <op:bound> <amount> [IN_TOTAL]",
     "REQUIRE <quantity> (is | are) <op:bound> <amount> [IN_TOTAL]",
-    "[KEEP] <quantity> [':' | '=' | MUST be | at | to | of] <amount> <op:late_bound>",
+    "[LEAD_IN] <quantity> [':' | '=' | MUST be | at | to | of] <amount> <op:late_bound>",
     "CUT <quantity> [down] to <op:bound> <amount>",
     "[IN_TOTAL] [':'] <op:bound> <amount:duration>",
+    "<op:bound> <amount:measure> MUST (remain | be (kept | preserved | retained | covered))",
 )
 def _bounded(
     op: Comparison, amount: Amount, quantity: Quantity | None = None, verb: str | None = None
 ) -> Statements | None:
     measure = amount.applied_to(quantity)
-    return measure and (Limit(measure, op),)
+    return (Limit(measure, op),) if measure else None
 
 
 @rule("clause", "[<verb>] <number> (or <more:bound_word> | '+') <quantity>")
@@ -60,6 +66,13 @@ def _or_more(
     return (Limit(Amount(number, None, quantity), more),)
 
 
+@rule("clause", "[SUBJECT] [<verb>] <share> (or <more:bound_word> | '+') of <quantity>")
+def _share_or_more(
+    share: float, quantity: Quantity, more: Comparison = ">=", verb: str | None = None
+) -> Statements:
+    return (Limit(Amount(share, "share", quantity), more),)
+
+
 RULES.constants("bound_word", {"<=": "fewer | less", ">=": "more"})
 
 
@@ -67,7 +80,7 @@ RULES.constants("bound_word", {"<=": "fewer | less", ">=": "more"})
     "clause",
     "[SUBJECT] NOT [KEEP | PICK | SPEND | LAST] <strict> <amount:measure> [IN_TOTAL]",
     "without [KEEP | PICK | SPEND | LAST] <strict> <amount:measure> [IN_TOTAL]",
-    "<quantity> NOT [AMOUNT_TO | drop | fall] <strict> <amount> [IN_TOTAL]",
+    "[REQUIRE] <quantity> NOT [AMOUNT_TO | drop | fall] <strict> <amount> [IN_TOTAL]",
     "(NOT let | without) <quantity> [LAST | drop | fall | dropping | falling] <strict> <amount>",
 )
 def _forbidden(
@@ -78,16 +91,16 @@ def _forbidden(
 
 @rule(
     "clause",
-    "[SUBJECT] [<verb>] <amount:measure> [IN_TOTAL]",
+    "[SELECTION MUST [still | only]] [<verb>] <amount:measure> [IN_TOTAL]",
     "[SUBJECT] [<verb>] <amount:everything>",
     "<quantity> (':' | '=' | MUST be) <amount>",
-    "<verb> <quantity> at <amount>",
+    "<verb> <quantity> (at | of) <amount>",
 )
 def _undirected(
     amount: Amount, verb: Verb | Comparison = "pick", quantity: Quantity | None = None
 ) -> Statements | None:
     measure = amount.applied_to(quantity)
-    return measure and (Limit(measure, verb),)
+    return (Limit(measure, verb),) if measure else None
 
 
 RULES.constants(
@@ -103,6 +116,7 @@ RULES.constants(
     "<amount:duration> (available | to spare | to spend)",
     "(limit | cap | restrict) [yourself | SELECTION] (to | at) <amount:measure>",
     "(limit | cap | restrict | CUT) <quantity> [down] (to | at) <amount>",
+    "<quantity> [is] (limited | capped) (to | at) <amount>",
     "CUT (SELECTION | FULL_SUITE) [down] to <amount:measure>",
     "[with | within | on] [a | THE] <quantity> BUDGET [IS] <amount>",
     "[with] [a | THE] (max | maximum) [allowed] <quantity> [IS] <amount>",
@@ -167,7 +181,26 @@ def _between_times(
     return None if low.unit else _between(next(ends), next(ends), quantity)
 
 
-RULES.constants("remove", {"cut": "REMOVE", "lose": "[afford to] LOSE"})
+@rule(
+    "clause",
+    "[SUBJECT] [<verb>] <first:bound> <number> (and | [','] but | ',') <op:bound> <measure>",
+)
+def _two_bounds(
+    first: Comparison, number: float, op: Comparison, measure: Amount, verb: str | None = None
+) -> Statements | None:
+    if measure.unit is not None:
+        return None
+    return Limit(Amount(number, None, measure.of), first), Limit(measure, op)
+
+
+RULES.constants(
+    "remove",
+    {
+        "cut": "REMOVE",
+        "lose": """[afford to | [it ('s | is) | (i | we) ('m | am | 're | are)]
+            (ok | fine | happy | willing) [to]] LOSE""",
+    },
+)
 
 
 @rule(
@@ -176,7 +209,7 @@ RULES.constants("remove", {"cut": "REMOVE", "lose": "[afford to] LOSE"})
     "[SUBJECT] <remove> <amount:measure> <op:late_bound>",
     "CUT <quantity> [down] by ([<op:bound>] <amount> | <amount> <op:late_bound>)",
     "<quantity> MUST (drop | fall | shrink | go down) by <op:bound> <amount>",
-    "[with] <op:bound> <amount:measure> (loss | lost)",
+    "[with] <op:bound> <amount:measure> (loss | lost | saved)",
 )
 def _removed(
     amount: Amount,
@@ -185,7 +218,7 @@ def _removed(
     quantity: Quantity | None = None,
 ) -> Statements | None:
     measure = amount.applied_to(quantity)
-    return measure and (Limit(measure, op or remove, removed=True),)
+    return (Limit(measure, op or remove, removed=True),) if measure else None
 
 
 @rule(
@@ -207,13 +240,15 @@ def _halved(quantity: Quantity) -> Statements:
 
 @rule(
     "clause",
-    "([SUBJECT] NOT | without) (LOSE | REMOVE | reduce | reducing) [any [of] | a [single]] <quantity>",
-    "[SUBJECT] LOSE (no | none of) <quantity>",
-    "([with] no | without [any]) ((loss | drop) (of | in) <quantity> | <quantity> (loss | lost))",
+    """([SUBJECT] NOT | without) (LOSE | REMOVE | reduce | reducing) [any [of] | a [single]]
+        <quantity> [or <second:quantity>]""",
+    "[SUBJECT] LOSE (no | none of) <quantity> [or <second:quantity>]",
+    "([with] no | without [any]) (loss | drop) (of | in) <quantity> [or <second:quantity>]",
+    "([with] no | without [any]) <quantity> (loss | lost)",
     "KEEP <quantity> [the same | unchanged | intact | as it is]",
     "<quantity> (NOT (drop | fall | decrease) | [MUST] (stay | stays) the same | unchanged)",
     "(all | every | each) <quantity> MUST [still] (be | stay | remain) (covered | killed | caught)",
     "KEEP (all | every) <quantity> (covered | killed)",
 )
-def _nothing_lost(quantity: Quantity) -> Statements:
-    return (Limit(Amount(1.0, "share", quantity), "keep"),)
+def _nothing_lost(quantity: Quantity, second: Quantity | None = None) -> Statements:
+    return tuple(Limit(Amount(1.0, "share", kept), "keep") for kept in (quantity, second) if kept)

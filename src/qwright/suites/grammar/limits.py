@@ -1,16 +1,14 @@
 """Stated limits into constraints in the data's own units, each with a certain direction."""
 
-from dataclasses import dataclass
 from typing import cast
 
 from qwright.suites.grammar.context import Context
-from qwright.suites.grammar.lexicon import TOTAL_WORDS
+from qwright.suites.grammar.doubts import SAY_WHICH, Stated, check_limit
 from qwright.suites.grammar.phrases import exactly
 from qwright.suites.grammar.sentences import Chain
 from qwright.suites.grammar.statements import (
     MIRRORED,
     Aside,
-    Fixed,
     Goal,
     Limit,
     Quantity,
@@ -21,19 +19,7 @@ from qwright.suites.requirement import COUNT, Comparison, Condition, Constraint,
 from qwright.suites.suite import SECONDS
 from qwright.suites.totals import is_counted, total_of
 
-_SAY_WHICH = 'Say "at most", "at least" or "exactly".'
-
-
-@dataclass(frozen=True)
-class _Stated:
-    """A limit with its quantity's name, and what precedes it in its sentence."""
-
-    limit: Limit
-    said: Said
-    name: str
-    earlier: Chain
-    # The words between the clause before and this one.
-    joint: list[str]
+_TAKEN_BACK = "takes something back. Write only what holds now."
 
 
 def read_limits(
@@ -44,6 +30,8 @@ def read_limits(
     correction: Said | None = None
     for position, said in enumerate(chain):
         if said.statement == Aside("correction"):
+            if correction is None and not isinstance(chain[position - 1].statement, Limit | Goal):
+                raise context.ask(said, _TAKEN_BACK)
             correction = correction or said
         elif isinstance(said.statement, Limit):
             rule = _rule(_in_its_sentence(said.statement, chain, position, context), terms, context)
@@ -52,7 +40,7 @@ def read_limits(
         elif correction:
             break
     if correction:
-        raise context.ask(correction, "takes something back. Write only what holds now.")
+        raise context.ask(correction, _TAKEN_BACK)
     return (
         [rule for _, rule in rules if isinstance(rule, Constraint)],
         [rule for _, rule in rules if isinstance(rule, Condition)],
@@ -69,7 +57,7 @@ def _add(
     rival = next((old for old in rules if _compete(old[1], rule)), None)
     if correction:
         if rival is None or rival is not rules[-1]:
-            raise context.ask(correction, "takes something back. Write only what holds now.")
+            raise context.ask(correction, _TAKEN_BACK)
         context.notes.append(f"{context.quote(said)} replaces {context.quote(rules.pop()[0])}.")
     elif rival and rival[1] != rule:
         other = context.quote(rival[0])
@@ -86,13 +74,14 @@ def _compete(old: Constraint | Condition, new: Constraint | Condition) -> bool:
     return kind(old) == kind(new)
 
 
-def _in_its_sentence(limit: Limit, chain: Chain, position: int, context: Context) -> _Stated:
+def _in_its_sentence(limit: Limit, chain: Chain, position: int, context: Context) -> Stated:
     said = chain[position]
     words = context.words(0, said.start)
     opening = max((at + 1 for at, word in enumerate(words) if word in SENTENCE_ENDS), default=0)
-    earlier = tuple(other for other in chain[:position] if opening < other.end <= said.start)
+    rules = (other for other in chain[:position] if not isinstance(other.statement, Aside))
+    earlier = tuple(other for other in rules if opening < other.end <= said.start)
     joint = words[earlier[-1].end if earlier else opening :]
-    return _Stated(limit, said, _name(limit, said, context), earlier, joint)
+    return Stated(limit, said, _name(limit, said, context), earlier, joint)
 
 
 def _name(limit: Limit, said: Said, context: Context) -> str:
@@ -109,11 +98,11 @@ def _name(limit: Limit, said: Said, context: Context) -> str:
     return name
 
 
-def _rule(stated: _Stated, terms: list[Term], context: Context) -> Constraint | Condition:
+def _rule(stated: Stated, terms: list[Term], context: Context) -> Constraint | Condition:
     limit, name, suite = stated.limit, stated.name, context.quantities.suite
     value, relative = _value(stated, context)
-    _check_scope(stated, value, relative, context)
     op = _direction(stated, relative, terms, context)
+    check_limit(stated, op, None if relative else value, context)
     if limit.each:
         return Condition(of=name, op=op, value=value)
     if limit.removed:
@@ -126,7 +115,7 @@ def _rule(stated: _Stated, terms: list[Term], context: Context) -> Constraint | 
     return Constraint(of=name, op=op, value=value, relative=relative)
 
 
-def _value(stated: _Stated, context: Context) -> tuple[float, bool]:
+def _value(stated: Stated, context: Context) -> tuple[float, bool]:
     """The amount in the column's own unit, or as a share, and whether it is a share."""
     amount, name, quantities = stated.limit.amount, stated.name, context.quantities
     counted = is_counted(quantities.suite, name)
@@ -149,58 +138,22 @@ def _value(stated: _Stated, context: Context) -> tuple[float, bool]:
     return amount.value, amount.unit in ("%", "share")
 
 
-def _check_scope(stated: _Stated, value: float, relative: bool, context: Context) -> None:
-    """Refuse a limit that may belong to the words before it, and not to the selection's total."""
-    limit, said, parser = stated.limit, stated.said, context.parser
-    words = context.words(said.start, said.end)
-    verbless = any(parser.parse(p, said.start) for p in ("bound", "measure", "everything", "span"))
-    before = stated.earlier[-1].statement if stated.earlier else None
-    apart = bool({",", "but", "while"} & set(stated.joint))
-    if isinstance(before, Limit) and before.removed and verbless and limit.amount.unit != "s":
-        raise context.ask(said, 'may be what is kept or what is lost. Begin it with "keep".')
-    if isinstance(before, Fixed) and not apart and (verbless or not stated.joint):
-        raise context.ask(said, "may be a condition on the tests before it. Make it a sentence.")
-    same_goal = isinstance(before, Goal) and before.of.names == (stated.name,)
-    if same_goal and verbless and (limit.op not in MIRRORED or not stated.joint):
-        raise context.ask(said, f"follows a goal on {stated.name} too. Make it a sentence.")
-    loose = not limit.each and not limit.removed and TOTAL_WORDS.isdisjoint(words)
-    vague_floor = limit.op == ">" and ">" not in words
-    if loose and vague_floor and (stated.name in context.quantities.times or words[0] == "over"):
-        raise context.ask(said, f"may not be meant as a lower limit on the total. {_SAY_WHICH}")
-    if loose and not relative and _could_be_each(stated, value, context):
-        raise context.ask(said, 'may limit each test or their total. Add "per test" or "in total".')
-
-
-def _could_be_each(stated: _Stated, value: float, context: Context) -> bool:
-    suite, said = context.quantities.suite, stated.said
-    if is_counted(suite, stated.name) or value > suite.column(stated.name).max():
-        return False
-    if any(isinstance(other.statement, Limit) and other.statement.each for other in stated.earlier):
-        return True
-    for word in reversed(context.words(0, said.start + 2)):
-        if word in {*SENTENCE_ENDS, ","}:
-            break
-        if word in ("test", "tests", "cases", "testcases"):
-            return True
-    return False
-
-
-def _direction(stated: _Stated, relative: bool, terms: list[Term], context: Context) -> Comparison:
+def _direction(stated: Stated, relative: bool, terms: list[Term], context: Context) -> Comparison:
     limit, said = stated.limit, stated.said
     if limit.op in MIRRORED:
-        return cast(Comparison, limit.op)
+        return limit.op
     op = _usual_direction(stated, relative, terms, context)
     before = stated.earlier[-1].statement if stated.earlier else None
     bare = bool(context.parser.parse("measure", said.start))
     if bare and isinstance(before, Limit) and before.op in MIRRORED:
         # In "at most 10 minutes and 20 tests", the bound reaches the second amount too.
-        carried = cast(Comparison, before.op)
+        carried = before.op
         if stated.joint == ["and"] and (op in (None, "==") or op[0] == carried[0]):
             op = carried
         elif stated.joint == ["and"] or (op == "==" and carried != op):
             op = None
     if op is None:
-        raise context.ask(said, f"does not say which way it limits {stated.name}. {_SAY_WHICH}")
+        raise context.ask(said, f"does not say which way it limits {stated.name}. {SAY_WHICH}")
     if stated.name == COUNT and not limit.removed:
         meaning = {"<": "an upper limit", ">": "a lower limit", "=": "an exact number"}[op[0]]
         context.notes.append(f"{context.quote(said)} is read as {meaning}.")
@@ -208,7 +161,7 @@ def _direction(stated: _Stated, relative: bool, terms: list[Term], context: Cont
 
 
 def _usual_direction(
-    stated: _Stated, relative: bool, terms: list[Term], context: Context
+    stated: Stated, relative: bool, terms: list[Term], context: Context
 ) -> Comparison | None:
     """The direction that an amount has without "at most" or "at least", if it has a clear one."""
     verb, name, quantities = stated.limit.op, stated.name, context.quantities
@@ -221,7 +174,8 @@ def _usual_direction(
         return None
     if name == COUNT:
         more_is_better = all(term.sense == "max" for term in terms)
-        if more_is_better and (relative or verb == "with"):
+        allowed = {"can", "may"} & set(context.words(stated.said.start, stated.said.end))
+        if allowed or (more_is_better and (relative or verb == "with")):
             return "<="
         return None if relative else "=="
     if cost:

@@ -6,14 +6,16 @@ from fractions import Fraction
 from qwright.suites.grammar.parser import Matches, Parser, Rules
 from qwright.suites.grammar.quantities import OTHER_UNITS
 from qwright.suites.grammar.statements import NEGATED, TEST_COUNT, Amount, Quantity
+from qwright.suites.grammar.tokens import SENTENCE_ENDS, split
 from qwright.suites.requirement import Comparison
 
 RULES = Rules()
 rule = RULES.add
 
-_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-    fifteen sixteen seventeen eighteen nineteen""".split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_SMALL = split("""zero one two three four five six seven eight nine ten eleven twelve thirteen
+    fourteen
+    fifteen sixteen seventeen eighteen nineteen""")
+_TENS = split("twenty thirty forty fifty sixty seventy eighty ninety")
 NUMBER_WORDS = frozenset([*_SMALL, *_TENS, "hundred", "thousand", "third", "fifth", "tenth"])
 
 RULES.constants("small", dict(enumerate(_SMALL)))
@@ -48,6 +50,18 @@ def match_digits(parser: Parser, start: int) -> Matches:
     """A number in digits."""
     number = parser.tokens[start].number
     return [] if number is None else [(start + 1, number)]
+
+
+def match_late_min(parser: Parser, start: int) -> Matches:
+    """The "min" of "10 tests min"; straight after a number it is minutes."""
+    after_number = any(end == start for end, _ in parser.parse("number", max(start - 1, 0)))
+    return [(start + 1, True)] if parser.tokens[start].word == "min" and not after_number else []
+
+
+def match_pause(parser: Parser, start: int) -> Matches:
+    """Nothing, where punctuation or "and" comes next."""
+    word = parser.tokens[start].word
+    return [(start, True)] if word in {*SENTENCE_ENDS, ",", ")", "and", "but"} else []
 
 
 @rule("number", "(<digits> | <small> | <tens> [<small>]) [<multiple>]")
@@ -116,6 +130,7 @@ RULES.constants(
     "OF_THE_WHOLE",
     {
         True: """of ([THE] [FULL] total | [THE] FULL | FULL_SUITE ['s [total]] | today ['s]
+            | that of FULL_SUITE
             | what (it is | we have) [TODAY] | what FULL_SUITE (has | takes | covers))"""
     },
 )
@@ -129,17 +144,20 @@ def _share_of_the_whole(share: float, quantity: Quantity | None = None) -> Amoun
 RULES.constants(
     "OF_THE_SUITE",
     {
-        True: """(of | in | from | across) (FULL_SUITE | the (selected | chosen) TESTS | the selection)
+        True: """(of | in | from | across)
+            (FULL_SUITE | the (selected | chosen) TESTS | the selection)
             | [that | which] (FULL_SUITE | we) [TODAY]
               (covers | cover | kills | kill | finds | catches | detects | reaches) [TODAY]
-            | [that are] [TODAY] (covered | killed | found | detected) (TODAY | by FULL_SUITE)"""
+            | by FULL_SUITE | [that are] [TODAY] (covered | killed | found | detected)
+            (TODAY | by FULL_SUITE)"""
     },
 )
 
 
 @rule(
     "quantity",
-    """[THE] [[FULL] SUITE ['s] | FULL | today 's | currently] [TOTAL] [(number | amount) of | '#' [of]]
+    """[THE | a] [[FULL] SUITE ['s] | FULL | today 's | currently] [TOTAL | sum]
+        [(number | amount) of | '#' [of]]
         [distinct | unique] ['"'] <name> ['"'] [OF_THE_SUITE | sum | total]""",
     "(sum | total) '(' <name> ')'",
     "[the] sum of <name:quantity>",
@@ -155,7 +173,7 @@ def _number_of_tests() -> Quantity:
 
 
 # A measure is an amount that says, or lets one tell, what it is an amount of.
-@rule("measure", "<amount:with_unit> [[of] <quantity>]")
+@rule("measure", "<amount:with_unit> [[of | off] <quantity>]")
 def _measure(amount: Amount, quantity: Quantity | None = None) -> Amount:
     return replace(amount, of=quantity)
 
@@ -175,8 +193,10 @@ def _percent(percentage: float, quantity: Quantity) -> Amount:
     return Amount(percentage, "%", quantity)
 
 
-@rule("measure", "<share> of [all [of]] <quantity>", "<share:fraction> <quantity>")
-@rule("everything", "(all [of] | every | each | [the] (full | complete | same)) <quantity>")
+@rule("measure", "<share> (of | off) [all [of]] <quantity>", "<share:fraction> <quantity>")
+@rule(
+    "everything", "(all [of] | every | each | [THE] (full | complete | same | current)) <quantity>"
+)
 def _share_of(quantity: Quantity, share: float = 1.0) -> Amount:
     return Amount(share, "share", quantity)
 
@@ -189,7 +209,8 @@ def _share_of_the_tests(share: float) -> Amount:
 RULES.constants(
     "strict",
     {
-        "<": "[strictly] (under | below | (less | fewer | lower | shorter | faster | smaller) than)",
+        "<": """[strictly] (under | below
+            | (less | fewer | lower | shorter | faster | smaller) than)""",
         ">": """[strictly] (over | above | beyond | past | exceed | exceeds | exceeding
             | (more | greater | higher | longer | slower | larger | bigger) than)""",
     },
@@ -197,7 +218,8 @@ RULES.constants(
 RULES.constants(
     "bound",
     {
-        "<=": """'<=' | at most | at the most | up to | within | inside | [a | at] (max | maximum) [of]
+        "<=": """'<=' | at most | at the most | up to | within | inside
+            | [a | at] (max | maximum) [of]
             | (less | fewer) than or equal to | at or (below | under) | (capped at | limited to)""",
         ">=": """'>=' | at least | at the least | [a | at] (min | minimum) [of]
             | (more | greater) than or equal to | at or above""",
@@ -209,9 +231,10 @@ RULES.constants(
 RULES.constants(
     "late_bound",
     {
-        "<=": "[at] (max | maximum) | tops | at [the] most | or (less | fewer | under | below) | BUDGET",
-        ">=": "[at] (min | minimum) | at [the] least | or (more | higher | above | better)",
-        "==": "exactly",
+        "<=": """[at] (max | maximum) | tops | at [the] most | or (less | fewer | under | below)
+            | BUDGET | no (more | longer)""",
+        ">=": "[at] (LATE_MIN | minimum) | at [the] least | or (more | higher | above | better)",
+        "==": "exactly | no more [',' | and] no (less | fewer)",
     },
 )
 

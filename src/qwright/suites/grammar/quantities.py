@@ -6,7 +6,7 @@ from itertools import product
 from qwright.errors import RequirementError
 from qwright.suites.grammar.parser import Matches, Parser
 from qwright.suites.grammar.statements import Quantity
-from qwright.suites.grammar.tokens import tokenize
+from qwright.suites.grammar.tokens import split, tokenize
 from qwright.suites.grounding import listed
 from qwright.suites.requirement import COUNT
 from qwright.suites.suite import Suite, TimeUnit
@@ -18,20 +18,21 @@ Phrase = tuple[str, ...]
 # Each spelling of a unit that is not time, and the one by which it is compared.
 OTHER_UNITS = {
     **{unit: unit for unit in ("kb", "mb", "gb", "kib", "mib", "gib", "wh", "kwh", "usd", "eur")},
-    **{"$": "usd", "dollar": "usd", "dollars": "usd", "€": "eur", "euro": "eur", "euros": "eur"},
+    **dict.fromkeys(["$", "dollar", "dollars"], "usd"),
+    **dict.fromkeys(["€", "euro", "euros"], "eur"),
 }
 # A header is still recognized without these words: "avg_risk_score" by "risk".
 _DISPENSABLE = {
     *OTHER_UNITS,
-    *"ms msec millis milliseconds s sec secs seconds min mins minutes h hrs hours in".split(),
-    *"avg average mean median total num n number of count score pct percent test".split(),
+    *split("ms msec millis milliseconds s sec secs seconds min mins minutes h hrs hours in"),
+    *split("avg average mean median total num n number of count score pct percent test"),
 }
 _COSTS = {"cost", "price", "usd", "eur", "energy", "memory", "effort"}
 _GAINS = {"failure", "fault", "bug", "defect", "coverage", "covered", "mutant", "killed"}
 _RATES = {"rate", "ratio", "probability", "pct", "percent", "percentage", "coverage", "flakiness"}
 _STEMS = {"fail": "failure", "prob": "probability", "branches": "branch", "stmt": "statement"}
 _ADJECTIVES = {
-    **dict.fromkeys(["fast", "faster", "fastest", "quick", "quickly", "quickest"], "runtime"),
+    **dict.fromkeys(split("fast faster fastest quick quickly quickest short shortest"), "runtime"),
     **dict.fromkeys(["cheap", "cheaper", "cheaply", "cheapest"], "cost"),
 }
 
@@ -43,7 +44,7 @@ _TIME = [
     "wall clock time/",
 ]
 _COST = ["execution/test/ cost"]
-_FAILURE_RATE = ["historical/past/ failure rate/probability"]
+_FAILURE_RATE = ["historical/past/expected/ failure rate/probability/detection/found/caught/"]
 _FAULTS = [
     "past/known/historical/detected/killed/seeded/ {0}",
     "{0} found/detected/caught/killed/detection/coverage/kill",
@@ -64,11 +65,12 @@ class Quantities:
         self.words = {word for phrase in self._phrases for word in phrase} | set(_ADJECTIVES)
 
     def match(self, parser: Parser, start: int) -> Matches:
-        """Every name of a quantity that begins at this token."""
-        for end in range(start + 1, min(start + self._longest, len(parser.tokens)) + 1):
-            for words in product(*(token.readings for token in parser.tokens[start:end])):
-                if (names := self._phrases.get(_stems(words))) is not None:
-                    yield end, Quantity(names, parser.quote(start, end))
+        """The longest name of a quantity that begins at this token."""
+        for end in range(min(start + self._longest, len(parser.tokens)), start, -1):
+            readings = map(_stems, product(*(token.readings for token in parser.tokens[start:end])))
+            if found := [self._phrases[words] for words in readings if words in self._phrases]:
+                return [(end, Quantity(names, parser.quote(start, end))) for names in found]
+        return []
 
     def match_adjective(self, parser: Parser, start: int) -> Matches:
         """What "fast" or "cheapest" asks to have little of."""
@@ -178,7 +180,7 @@ class Quantities:
             plain = tuple(word for word in _header(name) if word not in OTHER_UNITS)
             for phrase in {_core(name), plain, *([("rate",)] if "rate" in _header(name) else [])}:
                 shortened.setdefault(phrase, []).append(name)
-            for phrase in {_header(name), _stems(token.word for token in tokenize(name))}:
+            for phrase in {_header(name), _stems(token.word for token in tokenize(name)[:-1])}:
                 exact.setdefault(phrase, []).append(name)
         for phrase, names in (shortened | exact).items():
             rivals = [n for n in self._phrases.get(phrase, ()) if is_counted(self.suite, n)]

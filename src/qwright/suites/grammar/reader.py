@@ -21,7 +21,7 @@ from qwright.suites.grammar.quantities import Quantities, stem
 from qwright.suites.grammar.refusals import example, unplaced
 from qwright.suites.grammar.sentences import Chain, UnplacedError, read_clauses
 from qwright.suites.grammar.spelling import with_repairs
-from qwright.suites.grammar.statements import Aside, Fixed, Goal, Unit
+from qwright.suites.grammar.statements import Aside, Fixed, Goal, Indifferent, Unit
 from qwright.suites.grammar.tokens import Token, tokenize
 from qwright.suites.grounding import ground
 from qwright.suites.requirement import Requirement
@@ -60,7 +60,7 @@ def read_requirement(text: str, suite: Suite, time_unit: TimeUnit | None = None)
         include=_fixed_tests(chain, context, runs=True),
         exclude=_fixed_tests(chain, context, runs=False),
     )
-    _check_units(chain, context)
+    _check_asides(chain, requirement, context)
     ground(requirement, suite)
     _check_that_it_chooses(requirement, quantities)
     return Reading(requirement=requirement, notes=list(dict.fromkeys(context.notes)))
@@ -84,6 +84,8 @@ def _parse(text: str, quantities: Quantities) -> tuple[Parser, Chain]:
             return parser, read_clauses(parser)
         except UnplacedError as error:
             failures.append((attempt[error.at].start, parser, error.at))
+        except RecursionError:
+            raise RequirementError("The requirement chains too many parts in one clause.") from None
     _, parser, at = max(failures, key=lambda failure: failure[0])
     raise unplaced(parser, at, quantities, targets | phrases.NUMBER_WORDS)
 
@@ -98,6 +100,8 @@ def _terminals(quantities: Quantities) -> dict[str, Terminal]:
         return [(start + 1, True)] if said and not names.picks_out("regression") else []
 
     return {
+        "LATE_MIN": phrases.match_late_min,
+        "PAUSE": phrases.match_pause,
         "digits": phrases.match_digits,
         "name": quantities.match,
         "adjective": quantities.match_adjective,
@@ -120,7 +124,7 @@ def _note_liberties(chain: Chain, context: Context) -> None:
         aside = said.statement
         if isinstance(aside, Aside) and aside.kind != "correction":
             as_written.update(range(said.start, said.end))
-            if aside.kind == "remark":
+            if aside.kind in ("remark", "occasion"):
                 meaning = "a remark: it sets no rule"
             elif aside.kind == "title" or has_goal:
                 meaning = "a title: it sets no goal and leaves no test out"
@@ -148,8 +152,12 @@ def _fixed_tests(chain: Chain, context: Context, *, runs: bool) -> list[str]:
     return list(dict.fromkeys(ids))
 
 
-def _check_units(chain: Chain, context: Context) -> None:
+def _check_asides(chain: Chain, requirement: Requirement, context: Context) -> None:
+    """What the text says of units, or of what does not matter, must fit the rest."""
+    used = {*requirement.quantities, *(rule.of for rule in requirement.each_test)}
     for said in chain:
+        if isinstance(said.statement, Indifferent) and context.name(said.statement.of) in used:
+            raise context.ask(said, "is about something that has a goal or a limit. Which holds?")
         if isinstance(stated := said.statement, Unit):
             name = context.name(stated.of)
             unit = context.quantities.units.get(name)

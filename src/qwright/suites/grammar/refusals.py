@@ -4,12 +4,13 @@ import re
 from collections.abc import Collection
 
 from qwright.errors import RequirementError
-from qwright.suites.grammar.lexicon import QUESTIONS
+from qwright.suites.grammar.lexicon import PART_WORDS, QUESTIONS
 from qwright.suites.grammar.parser import Parser
 from qwright.suites.grammar.quantities import Quantities, stem
 from qwright.suites.grammar.tokens import SENTENCE_ENDS, Token
 from qwright.suites.grounding import listed, unknown_test
 from qwright.suites.requirement import COUNT
+from qwright.suites.suite import Suite
 from qwright.suites.totals import total_of
 from qwright.suites.units import amount_text
 
@@ -22,31 +23,18 @@ def unplaced(
 ) -> RequirementError:
     """The refusal of the words around a token: the quote, the likely cause, and a way on."""
     start, end = _stretch(parser, at)
-    words, tokens = parser.quote(start, end), parser.tokens[start:end]
-    opening = f'Cannot place "{words}".'
-    closing = (
-        f'A wording that works on this data: "{example(quantities)}" '
-        "For free wording, name a language model with --model."
+    question = _question(parser.tokens[at:end]) or _question(parser.tokens[start:end])
+    lack = _missing_test(parser, at, end, quantities.suite) or _unknown_words(
+        parser, start, end, quantities, known
     )
-    if question := _question(parser.tokens[at:end]) or _question(tokens):
-        return RequirementError(f"{opening} {question} {closing}")
-    unknown = [
-        parser.text[token.start : token.end]
-        for token in tokens
-        if token.word[0].isalpha()
-        and not token.repairs
-        and not {token.word, stem(token.word)} & set(known)
+    sentences = [
+        f'Cannot place "{parser.quote(start, end)}".',
+        question or lack,
+        f'A wording that works on this data: "{example(quantities)}"',
+        "For free wording, name a language model with --model.",
     ]
-    unknown = [word for word in dict.fromkeys(unknown) if word not in quantities.suite.ids]
-    if cause := _missing_test(parser, at, end, quantities):
-        return RequirementError(f"{opening} {cause} {closing}", "ungrounded")
-    if unknown:
-        cause = (
-            f"The built-in reader does not know {listed(map(repr, unknown), 5)}, "
-            f"and the data offers {quantities.offer()}."
-        )
-        return RequirementError(f"{opening} {cause} {closing}", "ungrounded")
-    return RequirementError(f"{opening} {closing}")
+    message = " ".join(filter(None, sentences))
+    return RequirementError(message, "ungrounded" if lack and not question else "ambiguous")
 
 
 def example(quantities: Quantities) -> str:
@@ -89,18 +77,47 @@ def _question(tokens: Collection[Token]) -> str | None:
     if any(token.word[0].isdigit() and token.number is None for token in tokens):
         return "Write numbers as in 1.5, 1,500 or 1 h 30 min."
     words = {token.word for token in tokens}
+    if words & {"more", "less", "fewer"}:
+        words.discard("or")
     for triggers, question in QUESTIONS.items():
         if words & set(triggers.split()):
             return question
     return None
 
 
-def _missing_test(parser: Parser, at: int, end: int, quantities: Quantities) -> str | None:
+def _missing_test(parser: Parser, at: int, end: int, suite: Suite) -> str | None:
     """Why the first word that is shaped like this data's ids is not one of them."""
-    suite = quantities.suite
     shapes = {re.sub(r"\d+", "0", test.casefold()) for test in suite.ids}
-    for word in _ID_LIKE.findall(parser.quote(at, end)):
+    for word in _ID_LIKE.findall(parser.quote(at, end)[:1000]):
         alike = re.sub(r"\d+", "0", word.casefold()) in shapes or re.search("::|^test_", word)
         if alike and word.casefold() not in map(str.casefold, suite.ids):
             return unknown_test(word, suite)
     return None
+
+
+def _unknown_words(
+    parser: Parser, start: int, end: int, quantities: Quantities, known: Collection[str]
+) -> str | None:
+    def is_unknown(at: int) -> bool:
+        token = parser.tokens[at]
+        if token.word in PART_WORDS and parser.tokens[at + 1].word == "tests":
+            return True
+        familiar = token.repairs or token.word in known or stem(token.word) in known
+        return token.word[0].isalpha() and not familiar and at not in in_ids
+
+    in_ids = {
+        i for at in range(start, end) for to, _ in parser.parse("id", at) for i in range(at, to)
+    }
+    unknown = dict.fromkeys(parser.quote(at, at + 1) for at in range(start, end) if is_unknown(at))
+    for name in quantities.suite.text_columns:
+        if name.casefold() in map(str.casefold, unknown):
+            return (
+                f"The column {name!r} holds text, which has no total. It can name tests: "
+                f'"Always run the tests where {name} is {quantities.suite.text(name)[0]}."'
+            )
+    if not unknown:
+        return None
+    return (
+        f"The built-in reader cannot tie {listed(map(repr, unknown), 5)} to the data, "
+        f"which offers {quantities.offer()}."
+    )

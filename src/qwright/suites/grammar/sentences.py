@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from qwright.errors import RequirementError
-from qwright.suites.grammar.parser import Parser
+from qwright.suites.grammar.parser import Matches, Parser
 from qwright.suites.grammar.statements import Aside, Fixed, Said, Statements
 from qwright.suites.grammar.tokens import SENTENCE_ENDS
 
@@ -56,15 +56,32 @@ def _steps(parser: Parser, start: int, chain: Chain) -> Iterator[tuple[int, Stat
         yield from titles
         return
     yield from ((end, ()) for end, _ in parser.parse("JOINT", start))
-    if last and last.end == start and parser.tokens[start].word in _COMPARISON_SIGNS:
-        return
-    yield from parser.parse("clause", start)
-    if last and (isinstance(last.statement, Fixed) or last.statement == Aside("remark")):
-        if all(not token.word.isalnum() for token in parser.tokens[last.end : start]):
-            yield from ((end, (remark,)) for end, remark in parser.parse("remark", start))
-        # "Never run X. Otherwise, ..." means "apart from that".
-        if parser.tokens[start].word == "otherwise":
-            yield start + 1, ()
+    for end, statements in parser.parse("clause", start):
+        if not (last and last.end == start and _needs_a_joint(parser, last, statements)):
+            yield end, statements
+    yield from ((end, (aside,)) for end, aside in _asides(parser, start, last))
+    # "Never run X. Otherwise, ..." means "apart from that".
+    if last and _about_tests(last) and parser.tokens[start].word == "otherwise":
+        yield start + 1, ()
+
+
+def _needs_a_joint(parser: Parser, last: Said, following: Statements) -> bool:
+    """Whether these words continue the last clause, as in "never run A without B"."""
+    both_fixed = all(isinstance(part, Fixed) for part in (last.statement, *following))
+    return bool(following and both_fixed) or parser.tokens[last.end].word in _COMPARISON_SIGNS
+
+
+def _asides(parser: Parser, start: int, last: Said | None) -> Matches:
+    """A reason follows what it explains; an occasion after a test would be a condition on it."""
+    if last is None or not _about_tests(last):
+        yield from parser.parse("occasion", start)
+    if last and (_about_tests(last) or parser.tokens[start].word == "because"):
+        adjacent = not any(token.word.isalnum() for token in parser.tokens[last.end : start])
+        yield from parser.parse("remark", start) if adjacent else ()
+
+
+def _about_tests(said: Said) -> bool:
+    return isinstance(said.statement, Fixed) or said.statement == Aside("remark")
 
 
 def _titles(parser: Parser, start: int) -> list[tuple[int, Statements]]:
@@ -73,7 +90,7 @@ def _titles(parser: Parser, start: int) -> list[tuple[int, Statements]]:
     return [
         (end, (title,))
         for end, title in parser.parse("title", start)
-        if end < len(parser.tokens) and parser.tokens[end].word in ends
+        if parser.tokens[end].word in ends
     ]
 
 

@@ -101,13 +101,20 @@ class Unit:
 
 
 @dataclass(frozen=True)
+class Indifferent:
+    """A quantity that is said not to matter."""
+
+    of: Quantity
+
+
+@dataclass(frozen=True)
 class Aside:
     """Words that set no rule: a title, the reason for a rule, or a mark that one is taken back."""
 
-    kind: Literal["title", "shrinking title", "remark", "correction"]
+    kind: Literal["title", "shrinking title", "remark", "occasion", "correction"]
 
 
-Statement = Goal | Limit | Fixed | Weights | Scale | Unit | Aside
+Statement = Goal | Limit | Fixed | Weights | Scale | Unit | Indifferent | Aside
 Statements = tuple[Statement, ...]
 
 

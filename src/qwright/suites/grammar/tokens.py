@@ -10,18 +10,33 @@ _TOKEN = re.compile(
     | (?P<newline>\n\s*\n|\n)
     | (?P<number>(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:e-?\d+)?|(?<![\w.])\.\d+)
     | (?P<word>(?<=\d)[^\W\d_]+|[^\W_]+(?:['’](?:t|s|d|m|re|ve|ll)\b)?)
-    | (?P<glue>_|(?<=[^\W\d_])-(?=[^\W\d_]))
+    | (?P<glue>_|(?<!\w)\*\*|\*\*(?!\w)|(?<=[^\W\d_])-(?=[^\W\d_]))
     | (?P<sign><=|>=|=<|==|!=|\.\.+|\S)
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_SAME_AS = {
-    **{"≤": "<=", "=<": "<=", "≥": ">=", "–": "-", "—": "-", "−": "-", "×": "*", "&": "and"},
-    **{"!": ".", "?": ".", "'": '"', "`": '"', "“": '"', "”": '"', "‘": '"', "’": '"'},
-    **{"can't": "can not", "cannot": "can not", "cant": "can not", "won't": "will not"},
-    **{"dont": "do not", "doesnt": "does not", "shouldnt": "should not", "mustnt": "must not"},
-    **{"atleast": "at least", "atmost": "at most", "upto": "up to", "pls": "please"},
+_SPELLINGS = {
+    "<=": "≤ =<",
+    ">=": "≥",
+    "-": "– — −",
+    "*": "×",
+    ".": "! ?",
+    '"': "' ` “ ” ‘ ’",
+    "and": "&",
+    "can not": "can't cannot cant",
+    "will not": "won't",
+    "do not": "dont",
+    "does not": "doesnt",
+    "should not": "shouldnt",
+    "must not": "mustnt",
+    "at least": "atleast",
+    "at most": "atmost",
+    "up to": "upto",
+    "please": "pls plz",
+    "thanks": "thx",
+    "ok": "okay",
 }
+_SAME_AS = {other: usual for usual, others in _SPELLINGS.items() for other in others.split()}
 SENTENCE_ENDS = frozenset({".", ";", "\n", "¶"})
 
 
@@ -42,8 +57,13 @@ class Token:
         return self.repairs or (self.word,)
 
 
+def split(words: str) -> list[str]:
+    """A list of words that is written as running text."""
+    return words.split()
+
+
 def tokenize(text: str) -> list[Token]:
-    """Every token of the text; only spaces, bullets and the joints of compound words are left."""
+    """Every token, and a closing full stop. Only spaces, bullets and hyphens are left out."""
     tokens = []
     for match in _TOKEN.finditer(text):
         found, (start, end) = match.group(), match.span()
@@ -56,7 +76,7 @@ def tokenize(text: str) -> list[Token]:
             )
         elif match.lastgroup != "glue":
             tokens += [Token(word, start, end) for word in _plain_words(found)]
-    return tokens
+    return [*tokens, Token(".", len(text), len(text))]
 
 
 def _doubtful_number(text: str, start: int, end: int) -> bool:

@@ -1,0 +1,109 @@
+"""Limits that parse, yet may well have been meant otherwise, and the question that each gets."""
+
+from dataclasses import dataclass
+
+from qwright.suites.grammar.context import Context
+from qwright.suites.grammar.sentences import Chain
+from qwright.suites.grammar.statements import MIRRORED, NEGATED, Fixed, Goal, Limit, Said
+from qwright.suites.grammar.tokens import SENTENCE_ENDS
+from qwright.suites.requirement import Comparison
+from qwright.suites.totals import is_counted
+
+SAY_WHICH = 'Say "at most", "at least" or "exactly".'
+
+_OF_A_TOTAL = {
+    *("total", "summed", "combined", "overall", "cumulative", "aggregate", "accumulated"),
+    *("altogether", "together", "sum", "add", "adds", "in", "within", "budget", "suite"),
+}
+_OF_TODAY = {"current", "currently", "full", "original", "existing", "baseline", "today"}
+_PLAINLY_A_CEILING = {"<", "<=", "most", "under", "below", "exceed", "more", "less", "between"}
+
+
+@dataclass(frozen=True)
+class Stated:
+    """A limit with its quantity's name, and the rules before it in its sentence."""
+
+    limit: Limit
+    said: Said
+    name: str
+    earlier: Chain
+    # The words between the rule before and this one.
+    joint: list[str]
+
+
+def check_limit(stated: Stated, op: Comparison, amount: float | None, context: Context) -> None:
+    """Refuse a limit that has a second meaning; `amount` is None for a share."""
+    words = set(context.words(stated.said.start, stated.said.end))
+    question = _borrowed_meaning(stated, context)
+    if op[0] != "<" and words & {"can", "may"} and not words & {"not", "never", "no", "only"}:
+        question = "allows something but does not require it. Write only what must hold."
+    if not stated.limit.each and not stated.limit.removed:
+        question = question or _other_meaning(stated, op, amount, words, context)
+    if question:
+        raise context.ask(stated.said, question)
+
+
+def _borrowed_meaning(stated: Stated, context: Context) -> str | None:
+    """A limit with no verb of its own may continue the clause before it."""
+    limit, start = stated.limit, stated.said.start
+    verbless = any(
+        context.parser.parse(p, start) for p in ("bound", "measure", "everything", "span")
+    )
+    before = stated.earlier[-1].statement if stated.earlier else None
+    budget = limit.amount.unit == "s" and limit.op in ("<", "<=") and "and" not in stated.joint
+    if isinstance(before, Limit) and before.removed and verbless and not budget:
+        return 'may be what is kept or what is lost. Begin it with "keep".'
+    if isinstance(before, Limit) and verbless and _under_its_negation(stated, before, context):
+        return f'may fall under the "not" before it. {SAY_WHICH}'
+    if isinstance(before, Fixed):
+        apart = {",", "but", "while"} & set(stated.joint) or (
+            stated.joint == ["and"] and not verbless
+        )
+        if not apart or {"long", "provided"} & set(stated.joint):
+            return "may be a condition on the tests before it. Make it a sentence of its own."
+    same_goal = isinstance(before, Goal) and before.of.names == (stated.name,)
+    if same_goal and verbless and (limit.op not in MIRRORED or not stated.joint):
+        return f"follows a goal on {stated.name} too. Make it a sentence of its own."
+    return None
+
+
+def _under_its_negation(stated: Stated, before: Limit, context: Context) -> bool:
+    """As in "do not take more than 10 minutes and more than 20 tests"."""
+    words = context.words(stated.earlier[-1].start, stated.earlier[-1].end)
+    negated = not {"no", "not", "never", "without"}.isdisjoint(words)
+    return negated and before.op in NEGATED and NEGATED[before.op] == stated.limit.op
+
+
+def _other_meaning(
+    stated: Stated, op: Comparison, amount: float | None, words: set[str], context: Context
+) -> str | None:
+    name, quantities = stated.name, context.quantities
+    if amount is not None and words & _OF_TODAY:
+        return "may describe the suite as it is today. Write only what must hold."
+    # "within 5% of the coverage" and "reduce coverage to 90%" are floors in disguise.
+    wanted = quantities.is_gain(name) or (amount is None and not quantities.is_cost(name))
+    if op[0] == "<" and wanted and not words & _PLAINLY_A_CEILING:
+        return f"may not be meant as an upper limit on {name}. {SAY_WHICH}"
+    if amount is None or words & _OF_A_TOTAL:
+        return None
+    over = context.words(stated.said.start, stated.said.start + 1) == ["over"]
+    if op == ">" and ">" not in words and (over or name in quantities.times):
+        return f"may not be meant as a lower limit on the total. {SAY_WHICH}"
+    if _could_be_each(stated, amount, context):
+        return 'may limit each test or their total. Add "per test" or "in total".'
+    return None
+
+
+def _could_be_each(stated: Stated, amount: float, context: Context) -> bool:
+    """Whether a limit follows a mention of tests, at a size that single tests have."""
+    suite = context.quantities.suite
+    if is_counted(suite, stated.name) or amount > suite.column(stated.name).max():
+        return False
+    if any(isinstance(other.statement, Limit) and other.statement.each for other in stated.earlier):
+        return True
+    for word in reversed(context.words(0, stated.said.start + 2)):
+        if word in {*SENTENCE_ENDS, ","}:
+            break
+        if word in ("test", "tests", "cases", "testcases"):
+            return True
+    return False
