@@ -34,7 +34,7 @@ SETTINGS = {"model": MODEL, "temperature": 0, "reply_tokens": 32}
 def llama_url():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} --ctx-size 8192 --parallel 1 --threads 2 --jinja"
+    options = f"--host 127.0.0.1 --port {port} --ctx-size 8192 --parallel 1 --threads 1 --jinja"
     command = [os.environ["LLAMA_SERVER"], "--model", os.environ["LLAMA_MODEL"], *options.split()]
     url, direct = f"http://127.0.0.1:{port}", build_opener(ProxyHandler({}))
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:

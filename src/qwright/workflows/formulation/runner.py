@@ -141,9 +141,9 @@ def _optima(
     assert certificate.solution is not None
     assert certificate.optimum is not None
     optima = [certificate.solution]
-    if not case.solutions and case.count is None:
-        return optima, False
-    most = _MANY_OPTIMA if case.value is None else _FEW_OPTIMA
+    if certificate.ground_states == 1 or (not case.solutions and case.count is None):
+        return optima, certificate.ground_states == 1
+    most, seconds = (_MANY_OPTIMA, seconds) if case.value is None else (_FEW_OPTIMA, seconds / 10)
     rest, deadline = model.copy(), time.monotonic() + seconds
     while len(optima) < most and (left := deadline - time.monotonic()) > 0:
         last = [optima[-1][name] for name in model.names]
