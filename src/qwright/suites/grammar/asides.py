@@ -103,7 +103,7 @@ class Asides:
             word = token.word
             if not word[0].isalpha() or word in PART_WORDS or self._may_be_a_rule(parser, end - 1):
                 return
-            if self._names.picks_out(word) or (len(word) == 2 and word[1].isdigit()):
+            if self._names.picks_out(word):
                 return
             yield end, True
 

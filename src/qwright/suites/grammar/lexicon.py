@@ -97,12 +97,11 @@ DIRECTIVE_WORDS = frozenset(
 # In a title, these say that a part of the suite is meant, or some tests of a kind.
 PART_WORDS = frozenset(
     split("""module modules component components package packages feature features folder directory
-        file
-    files class area subsystem layer service team tag tagged marked changed changes modified new
-    newest old recent recently latest failing failed broken flaky stable slow slowest fast fastest
-    quick short long critical important high low priority risky smoke unit integration ui api
-    security performance manual automated windows linux macos no not non that which and in on
-    under over payment payments billing checkout login auth search database backend frontend""")
+    file files class area subsystem layer team tag tagged marked changed changes modified new newest
+    old recent recently latest failing failed broken flaky stable slow slowest fast fastest quick
+    short long critical important high low priority risky smoke unit integration ui security
+    performance manual automated windows linux macos no not non that which and in on under over
+    p0 p1 p2 p3""")
 )
 # Real words that lie one slip away from a word of the grammar, and are never repaired into it.
 EVERYDAY_WORDS = frozenset(

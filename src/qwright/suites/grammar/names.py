@@ -58,7 +58,9 @@ class TestNames:
     def picks_out(self, word: str) -> bool:
         """Whether a word occurs in the ids or labels of some tests but not of all."""
         root = word.removesuffix("s")
-        for cells in [self._suite.ids, *map(self._suite.text, self._suite.text_columns)]:
+        # A product's name turns up in some functions' names; its parts name files and classes.
+        places = [test.partition("[")[0].rpartition("::")[0] or test for test in self._suite.ids]
+        for cells in [places, *map(self._suite.text, self._suite.text_columns)]:
             having = [
                 root in cell.casefold() and any(w in (root, f"{root}s") for w in name_words(cell))
                 for cell in cells

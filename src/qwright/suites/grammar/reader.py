@@ -69,7 +69,7 @@ def read_requirement(text: str, suite: Suite, time_unit: TimeUnit | None = None)
 def _parse(text: str, quantities: Quantities) -> tuple[Parser, Chain]:
     """The clauses, taking each line as a sentence or else, if that fails, as wrapped prose."""
     terminals = _terminals(quantities)
-    targets = (GRAMMAR.words | quantities.words) - phrases.NUMBER_WORDS
+    targets = (GRAMMAR.words | quantities.words | {"regression"}) - phrases.NUMBER_WORDS
     known = targets | phrases.NUMBER_WORDS | lexicon.EVERYDAY_WORDS
     tokens = [
         token if stem(token.word) in quantities.words else with_repairs(token, known, targets)
