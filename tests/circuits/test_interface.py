@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from qiskit.circuit.random import random_circuit
 from qiskit.quantum_info import Statevector
+from support.circuits import PROTOCOL, clauses, described, judged, module, named_task, task_of
 
 from qwright.circuits.angles import Angle, AngleError
 from qwright.circuits.ansatz import Ansatz
@@ -10,7 +11,6 @@ from qwright.circuits.assessment import assess, judge
 from qwright.circuits.export import describe
 from qwright.circuits.interface import Description
 from qwright.settings import Settings
-from support.circuits import PROTOCOL, clauses, described, judged, module, named_task, task_of
 
 H2, RING = named_task("h2"), named_task("maxcut-ring8")
 KERNEL = task_of(application="qsvm", data="t.csv", train=4, test=2, features=3)
@@ -50,8 +50,8 @@ INCOMPLETE = [
     (
         "measurement",
         H2,
-        "inner = QuantumCircuit(1, 1); inner.measure(0, 0); qc = QuantumCircuit(2, 1); qc.append(inner, [0], [0])\n"
-        + VQE,
+        "inner = QuantumCircuit(1, 1); inner.measure(0, 0)\n"
+        "qc = QuantumCircuit(2, 1); qc.append(inner, [0], [0])\n" + VQE,
         "",
     ),
     ("parameters", H2, VQE + "qc = qc.assign_parameters([-0.22])", ""),

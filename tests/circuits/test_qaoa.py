@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from support.circuits import clauses, judged, named_task, task_of
 
 from qwright.circuits.qaoa import cut_values
-from support.circuits import clauses, judged, named_task, task_of
 
 RING = named_task("maxcut-ring8")
 WEIGHTED = task_of(
@@ -49,7 +49,8 @@ CORRECT = {
     ),
     "several registers": layer(
         start=f"qc = QuantumCircuit(QuantumRegister(3), QuantumRegister(5)); {START}",
-        end="qc.add_register(ClassicalRegister(2), ClassicalRegister(6)); qc.measure(range(n), range(n))",
+        end="qc.add_register(ClassicalRegister(2), ClassicalRegister(6))\n"
+        "qc.measure(range(n), range(n))",
     ),
     "mixer as early as it can be": """
         qc.h(range(n)); qc.rzz(gamma, 7, 0)

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from support.circuits import clauses, described, judged, module, named_task, task_of
 
 from qwright.circuits.samples import DEBIAN_FOLDER, table_samples
 from qwright.errors import InputError
 from qwright.workflows.circuit_inputs import load_task
-from support.circuits import clauses, described, judged, module, named_task, task_of
 
 TURNS = "for q in range(n): qc.ry(x[q], q)\n"
 CHAIN = "for q in range(n - 1): qc.cx(q, q + 1)\n"
@@ -14,7 +14,9 @@ CORRECT = {
     "pauli map": "qc.append(pauli_feature_map(n, paulis=['Y', 'XZ']).to_gate(), range(n))",
     "turns then a chain": TURNS + CHAIN,
     "re-uploading": (TURNS + CHAIN) * 3 + "qc.measure_all()",
-    "functions of the inputs": "qc.h(range(n))\nfor q in range(n): qc.rzz((x[q] / 4).arccos() + x[q - 1].sin() ** 2, q, q - 1)",
+    "functions of the inputs": """
+        qc.h(range(n))
+        for q in range(n): qc.rzz((x[q] / 4).arccos() + x[q - 1].sin() ** 2, q, q - 1)""",
 }
 FAULTY = {
     "phases on the vacuum": (

@@ -1,5 +1,4 @@
 import pytest
-
 from support.circuits import PROTOCOL, clauses, judged, named_task, task_of
 
 H2 = named_task("h2")

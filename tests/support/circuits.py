@@ -45,7 +45,8 @@ def module(task, body, declarations=""):
     return (
         f"{HEADER}APPLICATION = {task.application!r}\nPROBLEM = {problem}\nSEED = 42\n"
         f"n, edges = PROBLEM['num_qubits'], PROBLEM.get('edges')\nx = ParameterVector('x', n)\n"
-        f"def build_circuit():\n    qc = QuantumCircuit(n)\n{lines}\n    return qc\n{declarations}\n"
+        f"def build_circuit():\n    qc = QuantumCircuit(n)\n{lines}\n    return qc\n"
+        f"{declarations}\n"
     )
 
 

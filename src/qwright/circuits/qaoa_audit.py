@@ -66,12 +66,13 @@ class QaoaAudit:
 
     def _all_faults(self, layers: int) -> Faults:
         ansatz, random = self._ansatz, audit_random()
-        yield from effect_faults(idle_parameters(ansatz, *map(ansatz.generic, (random, random))))
+        points = ansatz.generic(random), ansatz.generic(random)
+        yield from effect_faults(idle_parameters(ansatz, *points))
         start = ansatz.state(ansatz.zero)
         if np.ptp(np.abs(start)) * np.sqrt(len(start)) > NEGLIGIBLE:
             yield (
                 "qaoa.start",
-                "With all parameters zero, some bit strings are likelier than others.",
+                "At zero parameters, some bit strings are likelier than others.",
             )
         elif coupled := entangled_qubits(start):
             yield "qaoa.cost", f"Fixed gates couple qubits {listed(coupled)}, whatever gamma is."
@@ -112,12 +113,10 @@ class QaoaAudit:
             names = ["".join(f"Z{qubit}" for qubit in qubits) for qubits in extra]
             yield (
                 "qaoa.cost",
-                f"Gamma evolves terms that are no edge of the graph: {listed(names)}.",
+                f"Gamma evolves terms that are not edges: {listed(names)}.",
             )
         for terms in by_parameter:
-            rates = {
-                edge: terms[edge] / weight for edge, weight in weights.items() if edge in terms
-            }
+            rates = {e: terms[e] / weight for e, weight in weights.items() if e in terms}
             usual = sorted(rates.values())[len(rates) // 2] if rates else 1
             if odd := [e for e in rates if abs(rates[e] / usual - 1) > _PROPORTION_TOLERANCE]:
                 yield "qaoa.cost", f"Relative to their weights, {listed(odd)} turn unlike the rest."
