@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from qwright.record.files import write_atomically
 from qwright.record.folder import REPORT, read_record
+from qwright.record.kernels import GroverOutcome
 from qwright.record.results import RunResult
 from qwright.record.schema import Record
 from qwright.record.trace import Trace
@@ -27,6 +28,8 @@ _BAD = {"failed", "off_spec", "rejected", "bad_input"}
 # The summary's rows that a run's page shows in a place of their own.
 _SHOWN_ELSEWHERE = {"Understood", "Note", "Totals", "Solution", "Verdict"}
 _SOURCE_CHARACTERS = 40_000
+_PROGRAMS = ("app/main.py", "builder.py", "module.py")
+_SAMPLES = 8
 
 
 def write_report(folder: str | Path) -> Path:
@@ -72,9 +75,9 @@ def _contents(folder: Path, record: Record) -> dict[str, Any]:
         "trade_offs": page_charts.trade_offs(insight) if insight else [],
         "progress": page_charts.progress(trace, result) if trace and result else None,
         "table": _test_table(insight) if insight else _solution_table(result),
-        "circuit": _circuit(folder, trace, [evidence, record.result, *artifacts]),
+        "circuit": _circuit(folder, trace, evidence, [record.result, *artifacts]),
         "graph": draw_graph(record.artifact("blueprint") or {}),
-        "source": _read(folder / "app" / "main.py"),
+        "programs": {name: text for name in _PROGRAMS if (text := _read(folder / name))},
         "inputs": [(Path(file.path).name, file.sha256) for file in record.inputs],
     }
 
@@ -93,11 +96,13 @@ def _state(record: Record) -> str:
     verdict = (record.result or {}).get("verdict")
     if isinstance(verdict, str):
         return verdict
+    if isinstance(accepted := (record.result or {}).get("accepted"), bool):
+        return "accepted" if accepted else "rejected"
     return "failed" if record.status == "done" and record.exit_status else record.status
 
 
 def _asked(record: Record) -> str | None:
-    texts = (record.arguments.get(key) for key in ("text", "requirement", "problem"))
+    texts = (record.arguments.get(key) for key in ("text", "request"))
     return next((text for text in texts if isinstance(text, str) and text.strip()), None)
 
 
@@ -105,20 +110,34 @@ def _read(path: Path) -> str | None:
     return path.read_text("utf-8", "replace")[:_SOURCE_CHARACTERS] if path.is_file() else None
 
 
-def _circuit(folder: Path, trace: Trace | None, stored: list[Any]) -> dict[str, Any] | None:
+def _circuit(
+    folder: Path, trace: Trace | None, evidence: Any, stored: list[Any]
+) -> dict[str, Any] | None:
     """A block whose sample was taken, if there is one; else any circuit that the run kept."""
     blocks = list(enumerate(trace.blocks, start=1)) if trace else []
     for position, block in sorted(blocks, key=lambda pair: pair[1].accepted is None):
         if block.witness and (qasm := block.witness.qasm):
-            counts = block.witness.counts
-            shown = sorted(counts, key=lambda key: (key != block.accepted, -counts[key]))[:8]
-            samples = sorted(((key, counts[key]) for key in shown), key=lambda pair: -pair[1])
-            about = {"position": position, "block": block, "samples": samples}
-            return {"qasm": qasm[:_SOURCE_CHARACTERS], "drawing": draw_circuit(qasm), **about}
-    text = find(stored, "qasm") or next(map(_read, sorted(folder.glob("*.qasm"))), None)
+            title = f"The circuit of block {position}"
+            return _figure(title, qasm, block.witness.counts, block.accepted)
+    text = find([evidence, *stored], "qasm") or next(
+        map(_read, sorted(folder.glob("*.qasm"))), None
+    )
     if not isinstance(text, str):
         return None
-    return {"qasm": text[:_SOURCE_CHARACTERS], "drawing": draw_circuit(text), "block": None}
+    grover = _parsed(GroverOutcome, evidence)
+    return _figure("A circuit of this run", text, grover.counts if grover else {}, None)
+
+
+def _figure(title: str, qasm: str, counts: dict[str, int], taken: str | None) -> dict[str, Any]:
+    shown = sorted(counts, key=lambda bits: (bits != taken, -counts[bits]))[:_SAMPLES]
+    return {
+        "title": title,
+        "qasm": qasm[:_SOURCE_CHARACTERS],
+        "drawing": draw_circuit(qasm),
+        "shots": sum(counts.values()),
+        "samples": sorted(((bits, counts[bits]) for bits in shown), key=lambda pair: -pair[1]),
+        "taken": taken,
+    }
 
 
 def _test_table(insight: Insight) -> dict[str, Any]:

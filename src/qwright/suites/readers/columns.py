@@ -85,6 +85,8 @@ class _Parser:
         if reading is None:
             raise _UnreadableError(f"holds {quoted(cell)}, which is not a number")
         value = self._settle_mark(cell, reading)
+        if value < 0 and (self.unit or self.header in (["time"], ["duration"], ["runtime"])):
+            raise _UnreadableError(f"holds {quoted(cell)}, a negative time")
         if self.unit:
             return self._time(cell, value, reading.kind, self.unit)
         if value and self.kinds and self.kinds != {reading.kind}:
@@ -110,8 +112,6 @@ class _Parser:
         )
 
     def _time(self, cell: str, value: float, kind: str, unit: float) -> float:
-        if value < 0:
-            raise _UnreadableError(f"holds {quoted(cell)}, a negative time")
         if kind == "clock" and self.header[-2:] != ["mm", "ss"]:
             if self.header[-2:] not in (["hh", "mm"], ["h", "mm"]):
                 raise _UnreadableError(

@@ -5,6 +5,7 @@ import io
 import re
 import unicodedata
 import zipfile
+import zlib
 from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
@@ -36,7 +37,8 @@ class Grid:
 def cell_text(value: object) -> str:
     """A typed cell as text that reads back as the same value."""
     if isinstance(value, str):
-        return unicodedata.normalize("NFC", value.strip())
+        # JSON can spell half of a surrogate pair, which no file could hold.
+        return unicodedata.normalize("NFC", value.strip().encode(errors="replace").decode())
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
         return str(int(value))
     if isinstance(value, timedelta):
@@ -103,7 +105,7 @@ def workbook_grids(path: Path) -> list[Grid]:
                         grid.numbers.append(number)
                 grids.append(grid)
             return grids
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(
             f"{path}: not a workbook that can be read ({error}); if it is an archive, unpack it"
         ) from error

@@ -122,7 +122,7 @@ def _records(path: Path, data: Any) -> list[Any]:
 
 def _flatten(record: dict[str, Any], prefix: str = "") -> dict[str, str]:
     flat = {}
-    for key, value in record.items():
+    for key, value in zip(map(cell_text, record), record.values(), strict=True):
         if isinstance(value, dict):
             flat.update(_flatten(value, f"{prefix}{key}."))
         elif isinstance(value, list):

@@ -7,11 +7,12 @@ from itertools import pairwise
 from qwright.errors import InputError
 from qwright.suites.identity import address, clean_id
 from qwright.suites.readers import matrices
-from qwright.suites.readers.headers import id_rank, names_measure
+from qwright.suites.readers.headers import id_rank, names_measure, words
 from qwright.suites.readers.limits import MAX_TESTS, check_limit
 from qwright.suites.readers.sources import Listing, Sources, quoted
 from qwright.suites.readers.table import Table
 
+_SCOPES = {"classname": ".", "class": ".", "file": "::"}
 _DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d\d")
 
 
@@ -25,6 +26,10 @@ def add_table(table: Table, sources: Sources) -> None:
     known = {address(test) for listing in sources.listings for test in listing.ids}
     known |= {address(test) for incidence in sources.incidences for test in incidence.tests}
     name = _id_column(table, known)
+    if name is None and len(table.cells) == 1 and not next(iter(table.cells.values())).numeric:
+        raise InputError(
+            f"{table.grid.source}: found one column; separate them with commas or tabs"
+        )
     if name is None:
         ids = [str(number + 1) for number in range(len(table.numbers))]
         sources.notes.append(
@@ -45,8 +50,14 @@ def add_table(table: Table, sources: Sources) -> None:
 def _id_column(table: Table, known: Set[str]) -> str | None:
     """The column that joins the other files best; failing that, the one best named for it."""
     ranks = {name: rank for name in table.cells if (rank := id_rank(name)) is not None}
-    # One value in every row names a batch, not a test.
+    # "tests" over numbers is a count.
+    ranks = {
+        n: r for n, r in ranks.items() if not (table.cells[n].numeric and words(n)[-1][-1] == "s")
+    }
+    # One value in every row names a batch, not a test; and tests with ids may share a name.
     named = sorted(ranks, key=lambda name: (_is_constant(table, name), ranks[name]))
+    if named and ranks[named[0]] == 1 and not _is_unique(table, named[0]):
+        named.sort(key=lambda name: not _is_unique(table, name))
     texts = [name for name, cells in table.cells.items() if not (cells.numeric or name in ranks)]
     texts = [
         name
@@ -89,6 +100,15 @@ def _ids(table: Table, name: str) -> list[str]:
     ids = [clean_id(cell) for cell in table.cells[name].cells]
     if all(re.fullmatch(r"\d+\.0", test) for test in ids):
         ids = [test.removesuffix(".0") for test in ids]
+    if len(set(ids)) < len(ids) and id_rank(name) in (1, 3) and all(ids):
+        # A test's name need only be distinct within its class or file.
+        for scope, joiner in _SCOPES.items():
+            for cells in (
+                c.cells for other, c in table.cells.items() if "".join(words(other)) == scope
+            ):
+                ids = [
+                    clean_id(a + joiner + b) if a else b for a, b in zip(cells, ids, strict=True)
+                ]
     seen: dict[str, int] = {}
     for index, test in enumerate(ids):
         if not test:

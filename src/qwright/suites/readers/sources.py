@@ -68,7 +68,7 @@ def incidence_of(
     columns = np.fromiter(flat, np.int32, sum(sizes))
     rows = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
     matrix = boolean_matrix(rows, columns, (len(sizes), len(numbering)))
-    labels = [str(item).strip() for item in numbering]
+    labels = [clean_id(str(item)) for item in numbering]
     return Incidence(path.name, key, noun, [clean_id(test) for test in reached], labels, matrix)
 
 

@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 
 from qwright.errors import InputError
 from qwright.suites.readers.cells import MISSING, UNIT_SECONDS, Reading, read_cell
@@ -88,7 +88,7 @@ def find_table(grid: Grid) -> Table:
         _check_widths(grid, header, body)
         if body and _is_units_row(next(iter(body.values()))):
             units = body.pop(next(iter(body)))
-        notes += _drop_summaries(grid, body)
+        notes += _drop_footnotes(grid, header, body) + _drop_summaries(grid, body)
     if not body:
         raise InputError(f"{grid.source}: there are no rows below the header")
     table = Table(grid, {}, list(body), notes=notes)
@@ -115,20 +115,22 @@ def _header_index(grid: Grid) -> int:
     rows = grid.rows[:_HEADER_SEARCH_ROWS]
     widest = max(sum(map(bool, row)) for row in rows)
     first = min(next(i for i, cell in enumerate(row) if cell) for row in rows[-3:])
-    ranked: list[tuple[bool, bool, bool, int]] = []
+    ranked: list[tuple[bool, int, bool, int]] = []
     data_rows = 0
     for index, row in enumerate(rows):
         filled = [cell for cell in row if cell]
         wide = 2 * sum(map(bool, row[first + 1 :])) > widest - 1 or widest == 1
         if _may_be_header(row, first):
-            ids = any(id_rank(cell) is not None for cell in filled)
-            # A test may be named "login time" too, so one such name proves nothing.
-            known = ids or (wide and not ranked and any(map(names_measure, filled)))
+            below = grid.rows[index + 1] if index + 1 < len(grid.rows) else []
+            known = any(id_rank(cell) is not None for cell in filled) + 2 * any(
+                names_measure(name) and read_cell(cell)
+                for name, cell in zip(row, below, strict=False)
+            )
             ranked.append((wide, known, len(set(filled)) == len(filled), -index))
             data_rows = 0
         elif wide and (data_rows := data_rows + 1) > 2:
             break
-    wide, known, _, index = max(ranked, default=(False, False, False, 0))
+    wide, known, _, index = max(ranked, default=(False, 0, False, 0))
     if not (wide or known):
         raise InputError(f"{grid.source}: found no header; name the columns in the first row")
     return -index
@@ -149,8 +151,9 @@ def _may_be_header(row: list[str], first: int) -> bool:
 
 
 def _is_aside(row: list[str], header: list[str]) -> bool:
-    """A comment, or the header again where files were pasted together."""
-    return row == header or bool(_REMARK.match(row[0]) and not any(row[1:]))
+    """A comment, a ruled line, or the header again where files were pasted together."""
+    ruled = all(not cell or (len(cell) > 2 and not cell.strip("-=:")) for cell in row)
+    return ruled or row == header or bool(_REMARK.match(row[0]) and not any(row[1:]))
 
 
 def _check_widths(grid: Grid, header: list[str], body: dict[int, list[str]]) -> None:
@@ -167,6 +170,14 @@ def _is_units_row(row: list[str]) -> bool:
     units = ["".join(words(cell)) for cell in row if cell]
     bare = not row[0] or row[0].lower() in ("-", "unit", "units") or row[0][0] in "(["
     return bare and any(unit in UNIT_SECONDS for unit in units) and not any(map(read_cell, row))
+
+
+def _drop_footnotes(grid: Grid, header: list[str], body: dict[int, list[str]]) -> list[str]:
+    """Remove the sentences that stand alone below the table, after an empty row."""
+    trailing = list(takewhile(lambda n: " " in body[n][0] and not any(body[n][1:]), reversed(body)))
+    if not trailing or not any(header[1:]) or trailing[-1] - 1 in grid.numbers:
+        return []
+    return [f"{grid.source}: skipped row {n}, a note ({quoted(body.pop(n)[0])})." for n in trailing]
 
 
 def _drop_summaries(grid: Grid, body: dict[int, list[str]]) -> list[str]:
