@@ -16,7 +16,7 @@ def main():
     arguments = parser.parse_args()
     scores = score_runs(arguments.data, arguments.runs)
     for score in scores:
-        if score.outcome != "waiting" and not (score.right and score.certified):
+        if score.outcome not in ("waiting", "not run") and not (score.right and score.certified):
             print(f"not right with certificates: {score.problem} ({score.outcome})")
     parts = {
         "development": totals(scores[:DEVELOPMENT_PROBLEMS]),

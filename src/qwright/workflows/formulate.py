@@ -55,12 +55,12 @@ def formulate(
         raise InputError("formulate needs a language model: give --model NAME, or --model manual.")
     if chosen.single_agent:
         raise InputError("formulate cannot use single_agent: the Coder would see the answers.")
-    read_problem(Path(problem))
+    text = read_problem(Path(problem))
     if cases is not None:
         read_worked_cases(Path(cases))
     given = {"problem": problem, "cases": cases}
     files = {name: Path(file).resolve() for name, file in given.items() if file is not None}
-    arguments = {name: str(path) for name, path in files.items()}
+    arguments = {"text": text} | {name: str(path) for name, path in files.items()}
     run = RunFolder.create(
         out, command="formulate", arguments=arguments, inputs=[*files.values()], settings=chosen
     )
