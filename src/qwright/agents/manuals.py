@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from numpy.typing import ArrayLike
 from pydantic import BaseModel
 
 from qwright import blocks
@@ -62,7 +63,8 @@ def _fields(kind: type) -> list[str]:
 
 
 def _signature(function: Any) -> str:
-    return _short(re.sub(r"\(self(, )?", "(", str(inspect.signature(function))))
+    written = re.sub(r"\(self(, )?", "(", str(inspect.signature(function)))
+    return _short(written.replace(inspect.formatannotation(ArrayLike), "ArrayLike"))
 
 
 def _short(annotation: str) -> str:

@@ -1,0 +1,189 @@
+"""`run` with scripted replies in place of a language model, so that each path can be forced."""
+
+import re
+from pathlib import Path
+
+import pytest
+from support.scripted import call, script
+from support.small_suite import TESTS, TEXT, best_selection, write_suite
+
+import qwright
+from qwright.agents.stock_application import stock_application
+from qwright.record.folder import read_record
+
+SELECTION = {
+    "terms": [{"of": "rate", "sense": "max"}],
+    "constraints": [{"of": "time", "op": "<=", "value": 20}],
+}
+TASK = {
+    "decisions": ["which tests run"],
+    "sense": "maximize",
+    "objective": "total rate",
+    "about_tests": True,
+    "selection": SELECTION,
+    "quotes": [{"words": TEXT, "read_as": "most rate in 20 s"}],
+}
+KERNEL = {"kernel": "qaoa", "formulation": "qubo", "qubits": 8}
+KERNEL |= {"quantum_part": "blocks", "classical_part": "the rest", "reason": "bits"}
+STEPS = ["load", "build_model", "build_circuit", "sample", "decode"]
+BLUEPRINT = {
+    "nodes": [
+        {"name": name, "kind": "quantum" if name == "sample" else "classical", "does": name}
+        for name in STEPS
+    ],
+    "edges": [STEPS[i : i + 2] for i in range(4)],
+    "feasibility": {"qubits": 8, "circuits": 5, "seconds": 5},
+}
+BUILDER = """\
+def build_model(data):
+    model = Model()
+    run = model.binaries(data.ids)
+    model.maximize(dot(data.column("rate"), run))
+    model.require(dot(data.column("time"), run) <= 20, "budget")
+    return model
+"""
+PROGRAM = stock_application([], BUILDER, about_tests=True)
+DONE = {"summary": "written"}
+
+
+def encoding(builder=BUILDER, plan='{"decomposition": "iterative", "combination": "merge"}'):
+    return f"{plan}\n```python\nfrom qwright.model import Model, dot\n{builder}```"
+
+
+def store(source):
+    return [call("write_kernel_code", source=source), call("run_in_sandbox")]
+
+
+def verdict(word):
+    return [[call("verdict", verdict=word, reason="So I find.")]]
+
+
+def run_scripted(monkeypatch, replies, tests=TESTS, out="run", **settings):
+    usual = {
+        "parse": [TASK],
+        "analysis": [KERNEL],
+        "blueprint": [BLUEPRINT],
+        "encoding": [encoding()],
+        "codegen": [store(PROGRAM), DONE],
+        "review": [{"verdict": "accept"}],
+        "verification": verdict("cross_checked"),
+    }
+    model = script(monkeypatch, **usual | replies)
+    settings = {"start": "cold", "max_blocks": 4} | settings
+    data = write_suite(tests=tests)
+    return model, lambda: qwright.run(text=TEXT, data=data, out=out, model=model.name, **settings)
+
+
+def test_each_role_repairs_from_its_own_feedback(monkeypatch):
+    dropped = TASK | {"quotes": [{"words": "Maximize the total rate", "read_as": "goal"}]}
+    cyclic = BLUEPRINT | {"edges": [*BLUEPRINT["edges"], ["decode", "load"]]}
+    reading = ["read_environment_facts", "read_qiskit_cookbook", "read_blocks_api"]
+    model, run = run_scripted(
+        monkeypatch,
+        {
+            "parse": [dropped, TASK],
+            "analysis": [KERNEL | {"kernel": "grover", "formulation": "cnf"}, KERNEL],
+            "blueprint": [cyclic, BLUEPRINT],
+            "encoding": [encoding(BUILDER.replace("<= 20", "<= 25")), encoding()],
+            "codegen": [
+                [call(tool) for tool in reading],
+                [*store("import socket\n"), call("static_check")],
+                store(PROGRAM.replace("circuit.rx(2 *", "circuit.rx(")),
+                [*store(PROGRAM), call("compile_check")],
+                DONE,
+            ],
+            "verification": [
+                [call("read_code"), call("solve_instance_classically"), call("read_result_value")],
+                *verdict("cross_checked"),
+            ],
+        },
+    )
+
+    result = run()
+
+    assert (result.verdict, result.selected) == ("cross_checked", best_selection())
+    assert "within 20 seconds" in model.sent_to("parse")[1].rpartition("No quote")[2]
+    assert "only qaoa solves" in model.sent_to("analysis")[1]
+    assert "has a cycle" in model.sent_to("blueprint")[1]
+    assert "though it breaks the task's 'time <= 20 s'" in model.sent_to("encoding")[1]
+    conversation = model.sent_to("codegen")[-1]
+    for feedback in ("qiskit-aer", ".accept(", "importing socket is not allowed", "is not QAOA"):
+        assert feedback in conversation
+    assert '"proven":true' in model.sent_to("verification")[1]
+    assert Path("run/app/main.py").read_text() == PROGRAM
+    assert result.usage.requests == len(model.requests)
+
+
+def test_review_sends_a_program_back_and_then_gives_way(monkeypatch):
+    revise = {"verdict": "revise", "findings": ["The objective looks wrong."]}
+    model, run = run_scripted(
+        monkeypatch, {"codegen": [store(PROGRAM), DONE, DONE], "review": [revise] * 2}
+    )
+    assert run().verdict == "cross_checked"
+    assert "The objective looks wrong." in model.sent_to("codegen")[-1]
+    names = [stage.name for stage in read_record(Path("run")).stages]
+    assert (names.count("codegen"), names.count("review")) == (2, 2)
+
+
+def test_a_stub_goes_back_although_the_reviewer_accepts_it(monkeypatch):
+    stub = re.sub(r"return \[test for.*", "pass", PROGRAM)
+    replies = {"codegen": [[call("write_kernel_code", source=stub)], DONE]}
+    _, run = run_scripted(monkeypatch, replies, review_rounds=1, attempts=1)
+    assert run().verdict == "failed"
+    assert read_record(Path("run")).artifact("review")["findings"] == ["`decode` is a stub."]
+
+
+def test_the_agent_cannot_raise_the_verdict(monkeypatch):
+    boastful = PROGRAM.replace("best.objective,", "best.objective + 1,")
+    replies = {"codegen": [store(boastful), DONE]}
+    model, run = run_scripted(monkeypatch, replies, attempts=1, no_review=True)
+    result = run()
+    assert (result.verdict, result.exit_status()) == ("mismatch", 1)
+    assert not model.sent_to("review")
+
+
+def test_the_agent_can_lower_the_verdict(monkeypatch):
+    _, run = run_scripted(monkeypatch, {"verification": verdict("off_spec")})
+    result = run()
+    assert (result.verdict, result.reason, result.exit_status()) == ("off_spec", "So I find.", 1)
+
+
+def test_an_agent_combines_only_where_the_rule_needs_one(monkeypatch):
+    plan = '{"decomposition":"iterative","combination":"agent","repeats":2,"preference":"tidy"}'
+    choices = [{"candidate": 7, "reason": "?"}, {"candidate": 1, "reason": "Tidier."}]
+    _, run = run_scripted(monkeypatch, {"encoding": [encoding(plan=plan)], "combination": choices})
+    assert run().verdict == "cross_checked"
+    combined = read_record(Path("run")).artifact("combination")
+    assert (combined["rule"], combined["reason"], len(combined["values"])) == (
+        "agent",
+        "Tidier.",
+        2,
+    )
+
+
+def test_a_question_stops_the_run(monkeypatch):
+    asking = TASK | {"questions": [{"kind": "ungrounded", "text": "Which tests are flaky?"}]}
+    _, run = run_scripted(monkeypatch, {"parse": [asking]})
+    with pytest.raises(qwright.RequirementError, match="Which tests are flaky") as stopped:
+        run()
+    assert stopped.value.kind == "ungrounded"
+
+
+def test_a_budget_stops_the_run_and_resume_pays_for_nothing_twice(monkeypatch):
+    model, run = run_scripted(monkeypatch, {}, max_requests=2, solver="exact")
+    with pytest.raises(qwright.QwrightError, match="max_requests"):
+        run()
+    assert qwright.show("run").model_dump()["stage"] == "blueprint"
+    assert qwright.resume("run", max_requests=20).verdict == "cross_checked"
+    assert len(model.sent_to("parse")) == 1
+
+
+def test_prompts_do_not_grow_with_the_data(monkeypatch):
+    sizes = []
+    for count in (50, 50_000):
+        tests = {f"case{n}": (n % 7 + 1, n % 11) for n in range(count)}
+        model, run = run_scripted(monkeypatch, {}, tests, f"run{count}", max_requests=1)
+        monkeypatch.setattr("qwright.workflows.run.Pipeline.complete", lambda self: None)
+        run()
+        sizes.append(len(model.sent_to("parse")[0]))
+    assert 0 <= sizes[1] - sizes[0] < 20
