@@ -6,19 +6,12 @@ from typing import Any
 
 import numpy as np
 from qiskit import QuantumCircuit, transpile
-from qiskit.primitives import (
-    BaseEstimatorV2,
-    BaseSamplerV2,
-    BitArray,
-    DataBin,
-    PrimitiveJob,
-    PrimitiveResult,
-    SamplerPubResult,
-)
+from qiskit.primitives import BaseEstimatorV2, BaseSamplerV2
 from qiskit.primitives.containers.estimator_pub import EstimatorPub
 from qiskit.primitives.containers.sampler_pub import SamplerPub
 from qiskit.providers import BackendV2, QiskitBackendNotFoundError
 from qiskit_aer import AerSimulator
+from qiskit_aer.primitives import EstimatorV2, SamplerV2
 
 from qwright.errors import InputError
 
@@ -108,6 +101,8 @@ class _Primitive:
 class _Sampler(_Primitive, BaseSamplerV2):  # type: ignore[misc]
     def run(self, pubs: Iterable[Any], *, shots: int | None = None) -> Any:
         coerced = [SamplerPub.coerce(pub, shots or DEFAULT_SHOTS) for pub in pubs]
+        if any("measure" not in pub.circuit.count_ops() for pub in coerced):
+            raise ValueError("the circuit measures nothing: end it with measure_all()")
         ready = [
             SamplerPub(
                 to_isa(pub.circuit, self._backend, self._seed), pub.parameter_values, pub.shots
@@ -116,28 +111,8 @@ class _Sampler(_Primitive, BaseSamplerV2):  # type: ignore[misc]
         ]
         if not isinstance(self._backend, AerSimulator):
             return _runtime().Sampler(self._backend, self._runtime_options()).run(ready)
-        results = [self._sample_on_aer(pub) for pub in ready]
-        job = PrimitiveJob(PrimitiveResult, results, {"version": 2})
-        job._submit()
-        return job
-
-    def _sample_on_aer(self, pub: SamplerPub) -> SamplerPubResult:
-        """Aer's own SamplerV2 repeats one seed, and looks for parameters in every gate."""
-        circuit = pub.circuit
-        if "measure" not in circuit.count_ops():
-            raise ValueError("the circuit measures nothing: end it with measure_all()")
-        bound = pub.parameter_values.bind_all(circuit).ravel().tolist()
-        job = self._backend.run(
-            bound, shots=pub.shots, seed_simulator=self._fresh_seed(), memory=True
-        )
-        result = job.result()
-        samples = [int(shot, 16) for i in range(len(bound)) for shot in result.data(i)["memory"]]
-        bits = BitArray.from_samples(samples, circuit.num_clbits).reshape(*pub.shape, pub.shots)
-        registers = {
-            register.name: bits.slice_bits([circuit.find_bit(bit).index for bit in register])
-            for register in circuit.cregs
-        }
-        return SamplerPubResult(DataBin(**registers, shape=pub.shape), {"shots": pub.shots})
+        # Aer's sampler would repeat the same samples in every job that shared its seed.
+        return SamplerV2.from_backend(self._backend, seed=self._fresh_seed()).run(ready)
 
 
 class _Estimator(_Primitive, BaseEstimatorV2):  # type: ignore[misc]
@@ -145,8 +120,6 @@ class _Estimator(_Primitive, BaseEstimatorV2):  # type: ignore[misc]
         ready = [self._laid_out(EstimatorPub.coerce(pub, precision)) for pub in pubs]
         if not isinstance(self._backend, AerSimulator):
             return _runtime().Estimator(self._backend, self._runtime_options()).run(ready)
-        from qiskit_aer.primitives import EstimatorV2
-
         options = {"run_options": {"seed_simulator": self._fresh_seed()}}
         return EstimatorV2.from_backend(self._backend, options=options).run(ready)
 

@@ -27,7 +27,7 @@ def minimize_energy(
     estimator: BaseEstimatorV2,
     seed: int = 0,
     starts: int = 3,
-    max_evaluations: int = 20_000,
+    max_evaluations: int = 40_000,
     seconds: float = 45.0,
 ) -> VqeOutcome:
     """Tune an unmeasured ansatz's parameters to the lowest energy, from several random starts."""
@@ -47,7 +47,7 @@ def minimize_energy(
                 # Shot noise would swamp a finite difference.
                 minimize(landscape.energy, point, method="COBYLA", tol=1e-2)
             else:
-                minimize(landscape.energy_and_slope, point, jac=True, method="BFGS", tol=1e-4)
+                minimize(landscape.energy_and_slope, point, jac=True, method="BFGS", tol=1e-3)
     return VqeOutcome(
         energy=landscape.lowest,
         parameters={p.name: x for p, x in zip(ansatz.parameters, landscape.best, strict=True)},
