@@ -28,6 +28,7 @@ CORRECT = {
     "controlled phase": on_edges("qc.cp(-2 * gamma, u, v); qc.p(gamma, [u, v])"),
     "controlled rz": on_edges("qc.rz(gamma, v); qc.crz(-2 * gamma, u, v)"),
     "rxx between hadamards": on_edges("qc.h([u, v]); qc.rxx(gamma, v, u); qc.h([u, v])"),
+    "a matrix": on_edges("qc.append(HamiltonianGate(np.diag([0, 1, 1, 0]), gamma), [u, v])"),
     "two halves": on_edges("qc.rzz(gamma, u, v); qc.rzz(gamma, v, u)"),
     "negative": on_edges("qc.rzz(-gamma, u, v)"),
     "large scale": on_edges("qc.rzz(100 * pi * gamma, u, v)"),

@@ -31,6 +31,12 @@ CORRECT = {
     "deep efficient su2": "qc.x(0); qc.append(efficient_su2(2, reps=3).to_gate(), [0, 1])",
     "cz ladder": "qc.x(0); qc.compose(n_local(2, ['ry', 'rz'], 'cz', reps=2), inplace=True)",
     "excitation preserving": "qc.x(0); qc.compose(excitation_preserving(2, reps=1), inplace=True)",
+    "transpiled": """
+        qc.x(0); qc &= real_amplitudes(2, reps=1)
+        qc = transpile(qc, basis_gates=["rz", "sx", "cx"])""",
+    "a matrix exponential": (
+        "qc.x(0); qc.append(HamiltonianGate(SparsePauliOp('XY').to_matrix(), theta), [0, 1])"
+    ),
     "u gates": "qc.x(0); qc.u(*t[:3], 0); qc.u(*t[3:6], 1); qc.cx(1, 0)",
     "a loop": """
         qc.x(0)

@@ -10,9 +10,12 @@ from itertools import islice
 from types import ModuleType
 from typing import Any
 
+import numpy as np
 from qiskit import QuantumCircuit, transpile
 from qiskit.circuit import BoxOp, ControlFlowOp, ForLoopOp, Parameter, ParameterExpression
+from qiskit.circuit.library import HamiltonianGate, PauliEvolutionGate
 from qiskit.exceptions import QiskitError
+from qiskit.quantum_info import SparsePauliOp
 
 from qwright.circuits.angles import Angle, AngleError
 
@@ -88,6 +91,8 @@ def _definition(operation: Any) -> QuantumCircuit | None:
         return operation.body
     if isinstance(operation, ForLoopOp):
         return _unrolled(operation)
+    if isinstance(operation, HamiltonianGate):
+        return _diagonalized(operation)
     try:
         if (definition := getattr(operation, "definition", None)) is not None:
             return definition
@@ -111,6 +116,18 @@ def _unrolled(loop: ForLoopOp) -> QuantumCircuit:
     for index in indices:
         turn = body.assign_parameters({variable: index}) if variable in body.parameters else body
         circuit.compose(turn, inplace=True)
+    return circuit
+
+
+def _diagonalized(gate: HamiltonianGate) -> QuantumCircuit:
+    """Qiskit cannot decompose this gate while its time is unbound."""
+    matrix, time = gate.params
+    energies, vectors = np.linalg.eigh(matrix)
+    circuit = QuantumCircuit(gate.num_qubits)
+    circuit.unitary(vectors.conj().T, circuit.qubits)
+    diagonal = SparsePauliOp.from_operator(np.diag(energies))
+    circuit.append(PauliEvolutionGate(diagonal, time), circuit.qubits)
+    circuit.unitary(vectors, circuit.qubits)
     return circuit
 
 

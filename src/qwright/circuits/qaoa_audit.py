@@ -122,7 +122,7 @@ class QaoaAudit:
                 yield "qaoa.cost", f"Relative to their weights, {listed(odd)} turn unlike the rest."
 
     def _terms(self, stage: int, parameter: int) -> Terms:
-        """The Z-strings that a parameter evolves, from the Walsh transform of the layer's phases."""
+        """The Z-strings that a parameter evolves, by a Walsh transform of the layer's phases."""
         ansatz = self._ansatz
         values = np.eye(len(ansatz.names))[parameter] * ansatz.units
         # So small that no phase wraps around.

@@ -112,7 +112,7 @@ def _reference_faults(ansatz: Ansatz, hamiltonian: Hamiltonian) -> Faults:
 
 
 def _possible_references(ansatz: Ansatz) -> Iterator[State]:
-    """The state that the fixed gates prepare, then each that a parameter meets when all are zero.
+    """The state that the fixed gates prepare, then those between layers at zero parameters.
 
     Entanglers and basis changes move the reference about, so no single point would do.
     """
@@ -125,9 +125,10 @@ def _possible_references(ansatz: Ansatz) -> Iterator[State]:
         else:
             fixed.append(instruction)
     yield evolved(vacuum, fixed)
-    state, pending = vacuum, QuantumCircuit(ansatz.qubits)
+    state, pending, begun = vacuum, QuantumCircuit(ansatz.qubits), False
     for gate, instruction in zip(ansatz.gates, at_zero.data, strict=True):
-        if gate.parameters:
+        begun = begun or bool(gate.parameters)
+        if gate.parameters or (begun and len(gate.qubits) > 1):
             state, pending = evolved(state, pending), QuantumCircuit(ansatz.qubits)
             yield state
         pending.append(instruction)
