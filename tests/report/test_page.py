@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from qiskit import QuantumCircuit, qasm3
 from support.data_files import write
+from support.kernels import FLAGS, RING, run_grover, run_vqe
 
 import qwright
 from qwright.errors import InputError, QwrightError, RequirementError, WaitingForReply
@@ -156,6 +157,27 @@ def test_a_general_model_gets_a_table_of_its_solution(visit):
     expect(page.locator("tbody td")).to_have_text(["a", "1"])
     expect(page.locator("#evidence")).to_contain_text("no circuit ran")
     expect(page.locator("#circuit")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "expected"),
+    [
+        (lambda: run_vqe(RING, layers=1), ["Energy 0", "<title>ry("]),
+        (lambda: run_grover(FLAGS), ["0 clauses broken", "of its 256 shots"]),
+    ],
+    ids=["vqe", "grover"],
+)
+def test_other_kernels_show_their_circuit(finished, outcome, expected):
+    evidence = outcome().model_dump(mode="json")
+
+    def replace_kernel(record):
+        record["stages"] = [s for s in record["stages"] if s["name"] == "combination"]
+        record["stages"][0]["artifact"]["answer"]["evidence"] = evidence
+        record["result"] |= {"solver": evidence["kernel"], "objective": 0}
+
+    page = altered(finished, replace_kernel).read_text()
+    assert all(text in page for text in [*expected, '<svg class="circuit"'])
+    assert "block by block" not in page
 
 
 def start(command):
