@@ -1,6 +1,7 @@
 """A real Dask scheduler and workers, each in its own process, all bound to 127.0.0.1."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -34,7 +35,11 @@ def dask_cluster(folder, workers=2):
     def start(role, *arguments):
         command = [sys.executable, "-m", f"distributed.cli.dask_{role}", *arguments, *LOOPBACK]
         with (folder / f"{role}-{len(processes)}.log").open("w") as log:
-            processes.append(subprocess.Popen(command, cwd=folder, stdout=log, stderr=log))
+            # A killed worker leaves its temporary files behind.
+            environment = os.environ | {"TMPDIR": str(folder)}
+            processes.append(
+                subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+            )
 
     try:
         contact = folder / "scheduler.json"
