@@ -79,6 +79,8 @@ def qokit(fields, couplings, diagonal):
     from qokit.fur import QAOAFURXSimulatorC
 
     simulator = QAOAFURXSimulatorC(len(fields), costs=diagonal)
+    # Its first expectation compiles.
+    simulator.get_expectation(simulator.simulate_qaoa([0.0], [0.0]))
     # QOKit's γ is twice ours.
     gammas = [2 * gamma for gamma in GAMMAS]
     return lambda: simulator.get_expectation(simulator.simulate_qaoa(gammas, BETAS))

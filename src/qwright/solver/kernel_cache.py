@@ -36,7 +36,8 @@ def warm() -> Path | None:
 
 
 def _fingerprint() -> str:
-    """Changes whenever numba would find its cache stale; the host stands for its processor."""
+    """Changes whenever the compiled code goes stale; the host stands for its processor."""
     source = Path(__file__).with_name("kernel_loops.py")
-    facts = (source, source.stat().st_mtime, version("numba"), sys.version, platform.node())
+    code = source.read_bytes() + source.with_name("kernel_vectors.py").read_bytes()
+    facts = (source, source.stat().st_mtime, code, version("numba"), sys.version, platform.node())
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
