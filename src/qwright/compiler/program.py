@@ -141,6 +141,11 @@ class Program:
             leeway=self.leeway,
         )._tidied()
 
+    def component(self, bits: Indices) -> "Program":
+        """The terms and rows of bits that no others affect."""
+        program = self.clamp(bits, np.zeros(self.num_bits, bool))
+        return program.with_rows(program.row_steps > 0)
+
     def with_rows(self, keep: Flags) -> "Program":
         return replace(
             self,

@@ -13,7 +13,7 @@ STIFFNESS = 0.15
 # The squared margin's coefficient, in units of the row's weight over the sum of its slopes.
 INEQUALITY_STIFFNESS = 0.2
 EQUALITY_STIFFNESS = 1.5
-# What each changed bit costs, as a share of the cost's spread: good states lie near the current one.
+# What a changed bit costs, as a share of the spread: good states lie near the current one.
 INERTIA = 0.08
 
 
@@ -66,8 +66,7 @@ def block_cost(window: Window, weights: Floats) -> Ising:
 
     limits = (part[~clauses] for part in (matrix, window.pattern_rows, lower, upper, weights))
     cost = _with_limits(cost, window.unpack(window.patterns), *limits)
-    current = window.unpack(np.array([window.current]))[0]
-    cost = cost.tilted(INERTIA * cost.spread * (1 - 2 * current))
+    cost = cost.tilted(INERTIA * cost.spread * np.where(window.setting(window.current), -1, 1))
     return Ising.from_qubo(cost.linear, cost.pairs / 2).normalized()
 
 

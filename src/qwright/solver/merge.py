@@ -10,6 +10,7 @@ from qwright.errors import QwrightError
 from qwright.model import Model
 from qwright.record.trace import START, BlockRecord, Outcome, Trace
 from qwright.solver.ledger import Ledger
+from qwright.solver.schedule import weakest
 from qwright.solver.state import State
 
 # Blocks that are kept or dropped together, and the one that their best state follows.
@@ -40,13 +41,12 @@ def merge(ledger: Ledger, traces: Sequence[Trace]) -> Outcome:
         reached = State(ledger.program, states[final]).rank
         if reached < rank:
             best, rank, tip = states[final], reached, first + final
-    reasons = {trace.stopped_by for trace in traces}
     summary = {
         "start_objective": objective,
         "start_feasible": feasible,
         "blocks": merged,
         "final": tip,
-        "stopped_by": next(r for r in ("deadline", "blocks", "bound", "presolve") if r in reasons),
+        "stopped_by": weakest(*(trace.stopped_by for trace in traces)),
     }
     return ledger.outcome(best, traces[0].model_copy(update=summary))
 

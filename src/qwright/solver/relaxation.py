@@ -1,4 +1,4 @@
-"""The linear relaxation: a bound, prices, and a start by rounding. No integer solver is called."""
+"""The linear relaxation: fractional values, a bound and prices. No integer solver is called."""
 
 from dataclasses import dataclass
 
@@ -8,9 +8,12 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from qwright.compiler.program import Flags, Floats, Indices, Program
-from qwright.solver.state import State
 
 MAX_ROUNDS = 200
+# Simplex iterations times matrix entries: some seconds, counted so that no clock decides.
+MAX_WORK = 3 * 10**9
+# A round usually takes an iteration a row. One that takes this many more is stalling.
+SPARE_ITERATIONS = 8000
 # Past this many products of bits the relaxation is slow, and too weak to be worth the wait.
 MAX_PAIRS = 20_000
 # Rows and items with this many bits or fewer are there from the first round.
@@ -27,28 +30,22 @@ class Relaxation:
     prices: Floats
 
 
-def relax(program: Program, seconds: float) -> Relaxation | None:
-    """Solve the relaxation; None where there is none. Raises TimeoutError past `seconds`."""
+def relax(program: Program, seconds: float) -> tuple[Relaxation | None, bool]:
+    """The tightest relaxation that the work limit allows, if any, and whether time ran out.
+
+    Every round's answer is a true bound, so a round that does not finish costs only tightness.
+    """
     if program.pairs.nnz > 2 * MAX_PAIRS:
-        return None
-    lp = _LinearProgram(program, seconds)
+        return None, False
+    lp, found = _LinearProgram(program, seconds), None
     for _ in range(MAX_ROUNDS):
-        found = lp.solve()
-        if found is None or not lp.tighten():
+        status = lp.solve()
+        if status != highspy.HighsModelStatus.kOptimal:
             break
-    return found
-
-
-def rounded(program: Program, values: Floats, weights: Floats) -> Flags:
-    """Round to the nearest, then make the cheapest repairs while a constraint is broken."""
-    state = State(program, values > 0.5)
-    while state.missed.any():
-        cost, relief, harm = state.effects(weights)
-        repairs = np.flatnonzero(relief > harm * (1 + 1e-9))
-        if not repairs.size:
+        found = lp.relaxation()
+        if not lp.tighten():
             break
-        state.flip(repairs[np.argmin(cost[repairs] / (relief - harm)[repairs])])
-    return state.bits
+    return found, status == highspy.HighsModelStatus.kTimeLimit
 
 
 class _LinearProgram:
@@ -58,14 +55,14 @@ class _LinearProgram:
     """
 
     def __init__(self, program: Program, seconds: float) -> None:
-        self.program = program
+        self.program, self.work_left = program, MAX_WORK
         self.highs = highspy.Highs()
-        for name, value in {"output_flag": False, "threads": 1, "time_limit": seconds}.items():
-            self.highs.setOptionValue(name, value)
+        self.highs.silent()
+        self.highs.setOptionValue("time_limit", seconds)
         pairs = sparse.triu(program.pairs, format="coo")
         squares = program.squares
         spans = abs(squares.matrix).sum(axis=1)
-        # Sums are scaled to a range of 1, and costs to about 1: the solver's tolerances are absolute.
+        # The solver's tolerances are absolute, so sums span 1 and costs are about 1.
         self.spans = np.where(spans > 0, spans, 1.0)
         self.square_costs = squares.weights * self.spans**2
         costs = np.concatenate([program.linear, program.item_costs, pairs.data, self.square_costs])
@@ -88,13 +85,15 @@ class _LinearProgram:
         self._add_products(products, pairs)
         self._add_squares(least)
 
-    def solve(self) -> Relaxation | None:
+    def solve(self) -> highspy.HighsModelStatus:
+        size = self.highs.getNumNz() + 1
+        limit = min(self.work_left // size, self.highs.getNumRow() + SPARE_ITERATIONS)
+        self.highs.setOptionValue("simplex_iteration_limit", max(limit, 0))
         self.highs.run()
-        status = self.highs.getModelStatus()
-        if status == highspy.HighsModelStatus.kTimeLimit:
-            raise TimeoutError
-        if status != highspy.HighsModelStatus.kOptimal:
-            return None
+        self.work_left -= size * max(self.highs.getInfo().simplex_iteration_count, 0)
+        return self.highs.getModelStatus()
+
+    def relaxation(self) -> Relaxation:
         solution, size = self.highs.getSolution(), self.program.num_bits
         self.values = np.array(solution.col_value)
         # A row that was never added has the number -1, and no price.

@@ -1,7 +1,6 @@
 """A setting of the bits, and what flipping each one would do."""
 
-import copy
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -9,33 +8,25 @@ from scipy import sparse
 from qwright.compiler.program import Flags, Floats, Indices, Program, entries
 
 
-class Effects(NamedTuple):
-    """For each bit, what flipping it alone does."""
-
-    cost: Floats
-    # The weighted violation that the flip removes from some rows, and adds to others.
-    relief: Floats
-    harm: Floats
-
-
 class State:
-    """Bits with the running sums that make a flip cost only its own entries."""
+    """Bits, with the sums that every score starts from."""
 
     def __init__(self, program: Program, bits: Flags) -> None:
         x = bits.astype(float)
         self.program = program
-        self.bits = bits.copy()
+        self.bits = bits
+        # How many set bits cover each item.
         self.counts: Floats = program.items @ x
+        # What setting each bit adds to the polynomial part of the objective.
         self.fields: Floats = program.linear + program.pairs @ x
         self.sums: Floats = program.squares.matrix @ x + program.squares.offsets
         self.values = program.row_values(bits, self.counts > 0)
-        self._curvature: Floats = program.bit_squares.power(2) @ program.squares.weights
 
-    @property
+    @cached_property
     def objective(self) -> float:
         return self.program.objective(self.bits, self.counts > 0)
 
-    @property
+    @cached_property
     def missed(self) -> Floats:
         return self.program.missed(self.values)
 
@@ -45,63 +36,96 @@ class State:
         steps = self.program.row_steps
         return float(self.missed @ (1 / np.where(steps > 0, steps, 1))), self.objective
 
-    def copy(self) -> "State":
-        twin = copy.copy(self)
-        for name in ("bits", "counts", "fields", "sums", "values"):
-            setattr(twin, name, getattr(self, name).copy())
-        return twin
+
+class Walker:
+    """A state that moves one flip at a time, each costing only the entries that it touches.
+
+    A unit of violation of row r counts weights[r].
+    """
+
+    def __init__(self, state: State, weights: Floats) -> None:
+        self.program = program = state.program
+        self.bits, self._weights = state.bits.copy(), weights
+        self._counts, self._fields = state.counts.copy(), state.fields.copy()
+        self._sums, self._values = state.sums.copy(), state.values.copy()
+        self._curvature = program.bit_squares.power(2) @ program.squares.weights
+        # The first line is for the objective, and the others for the rows with coverage.
+        self._item_weights = np.vstack([program.item_costs, program.item_rows])
+        self._slopes = self._item_slopes(np.arange(len(self._counts)))
+        for row, slopes in enumerate(self._slopes[1:]):
+            _add_row(slopes, program.rows, row, 1.0)
+        self._penalties = self._row_penalties(np.arange(len(self._values)))
+
+    @property
+    def feasible(self) -> bool:
+        return not self.program.missed(self._values).any()
+
+    def effects(self) -> tuple[Floats, Floats, Floats]:
+        """For each flip: the objective's change, the violation removed, and the violation added."""
+        program, signs = self.program, np.where(self.bits, -1.0, 1.0)
+        squares = program.bit_squares @ (2 * program.squares.weights * self._sums)
+        cost = signs * (self._fields + squares + self._slopes[0]) + self._curvature
+        relief, harm = self._penalties
+        for row, slopes in enumerate(self._slopes[1:]):
+            rows = np.array([row])
+            change = self._penalty_change(rows, signs * slopes)
+            relief, harm = relief + np.maximum(-change, 0), harm + np.maximum(change, 0)
+        return cost, relief, harm
 
     def flip(self, bit: int) -> None:
         program, sign = self.program, -1.0 if self.bits[bit] else 1.0
+        rows, items = _row(program.bit_rows, bit)[0], _row(program.bit_items, bit)[0]
+        old_slopes, old_penalties = self._item_slopes(items), self._row_penalties(rows)
         self.bits[bit] ^= True
-        _add_row(self.fields, program.pairs, bit, sign)
-        _add_row(self.sums, program.bit_squares, bit, sign)
-        _add_row(self.values, program.bit_rows, bit, sign)
-        items = _add_row(self.counts, program.bit_items, bit, sign)
-        changed = items[self.counts[items] == self.bits[bit]]
-        self.values[: len(program.item_rows)] += sign * program.item_rows[:, changed].sum(axis=1)
+        _add_row(self._fields, program.pairs, bit, sign)
+        _add_row(self._sums, program.bit_squares, bit, sign)
+        _add_row(self._values, program.bit_rows, bit, sign)
+        self._counts[items] += sign
+        changed = items[self._counts[items] == self.bits[bit]]
+        self._values[: len(program.item_rows)] += sign * program.item_rows[:, changed].sum(axis=1)
+        self._slopes = _without(self._slopes, old_slopes) + self._item_slopes(items)
+        self._penalties = _without(self._penalties, old_penalties) + self._row_penalties(rows)
 
-    def effects(self, weights: Floats) -> Effects:
-        """The effect of every single flip, a unit of violation of row r counting weights[r]."""
-        program, size = self.program, self.program.num_bits
-        signs = np.where(self.bits, -1.0, 1.0)
-        cost, coverage_changes = self._coverage_changes()
-        cost = cost + self.fields + program.bit_squares @ (2 * program.squares.weights * self.sums)
-
-        # Only rows within one step of a bound can be affected.
-        margins = np.minimum(self.values - program.lower, program.upper - self.values)
-        count = len(program.item_rows)
-        tight = count + np.flatnonzero(margins[count:] < program.row_steps[count:])
-        places, bits, changes = entries(program.rows, tight)
-        rows = tight[places]
-        if count:
-            rows = np.append(rows, np.repeat(np.arange(count), size))
-            bits = np.append(bits, np.tile(np.arange(size), count))
-            changes = np.append(changes, coverage_changes)
-        after = program.missed(self.values[rows] + signs[bits] * changes, rows)
-        penalties = weights[rows] * (after - self.missed[rows])
-        return Effects(
-            signs * cost + self._curvature,
-            np.bincount(bits, np.maximum(-penalties, 0), size).astype(float),
-            np.bincount(bits, np.maximum(penalties, 0), size).astype(float),
+    def _item_slopes(self, items: Indices) -> Floats:
+        """The weight of these items that each bit would newly cover, or covers alone."""
+        size, items = self.program.num_bits, items[self._counts[items] <= 1]
+        if not items.size:
+            return np.zeros((len(self._item_weights), size))
+        places, bits, _ = entries(self.program.items, items)
+        decisive = self._counts[items][places] == self.bits[bits]
+        items, bits = items[places[decisive]], bits[decisive]
+        return np.array(
+            [np.bincount(bits, line[items], size) for line in self._item_weights], float
         )
 
-    def _coverage_changes(self) -> tuple[Floats, Floats]:
-        """Each bit's slope in the objective's coverage, and in each row that has coverage."""
-        program, size = self.program, self.program.num_bits
-        items = np.flatnonzero(self.counts <= 1)
-        places, bits, _ = entries(program.items, items)
-        decisive = self.counts[items[places]] == self.bits[bits]
-        items, bits = items[places[decisive]], bits[decisive]
-        slopes = np.zeros((len(program.item_rows), size))
-        for row, weights in enumerate(program.item_rows):
-            slopes[row] = np.bincount(bits, weights[items], size)
-            _add_row(slopes[row], program.rows, row, 1.0)
-        return np.bincount(bits, program.item_costs[items], size).astype(float), slopes
+    def _row_penalties(self, rows: Indices) -> Floats:
+        """The violation that each flip removes from these rows, and adds to them."""
+        program, size, values = self.program, self.program.num_bits, self._values[rows]
+        margins = np.minimum(values - program.lower[rows], program.upper[rows] - values)
+        rows = rows[(margins < program.row_steps[rows]) & (rows >= len(program.item_rows))]
+        if not rows.size:
+            return np.zeros((2, size))
+        places, bits, steps = entries(program.rows, rows)
+        change = self._penalty_change(rows[places], np.where(self.bits[bits], -steps, steps))
+        sides = [np.bincount(bits, np.maximum(side, 0), size) for side in (-change, change)]
+        return np.array(sides, float)
+
+    def _penalty_change(self, rows: Indices, steps: Floats) -> Floats:
+        missed, values = self.program.missed, self._values[rows]
+        return self._weights[rows] * (missed(values + steps, rows) - missed(values, rows))
 
 
-def _add_row(total: Floats, matrix: sparse.csr_array, row: int, factor: float) -> Indices:
+def _without(total: Floats, part: Floats) -> Floats:
+    """A difference in which what is left by rounding alone is exactly 0."""
+    rest = total - part
+    return np.where(np.abs(rest) > 1e-10 * np.abs(total), rest, 0.0)
+
+
+def _row(matrix: sparse.csr_array, row: int) -> tuple[Indices, Floats]:
     span = slice(matrix.indptr[row], matrix.indptr[row + 1])
-    columns: Indices = matrix.indices[span]
-    total[columns] += factor * matrix.data[span]
-    return columns
+    return matrix.indices[span], matrix.data[span]
+
+
+def _add_row(total: Floats, matrix: sparse.csr_array, row: int, factor: float) -> None:
+    columns, values = _row(matrix, row)
+    total[columns] += factor * values

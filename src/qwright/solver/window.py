@@ -6,11 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from qwright.compiler.program import Floats, Indices, Program, entries
+from qwright.compiler.program import Flags, Floats, Indices, Program, entries
 from qwright.solver.state import State
 
 # Settings of a window's bits, its first bit being the lowest.
 Samples = NDArray[np.int64]
+
+# Samples scored at once, which bounds the memory that takes.
+CHUNK = 1024
 
 
 @dataclass(frozen=True)
@@ -82,13 +85,21 @@ class Window:
         """A row of 0s and 1s for each sample."""
         return (samples[:, None] >> np.arange(len(self.bits)) & 1).astype(float)
 
-    def score(self, samples: Samples) -> tuple[Floats, Floats]:
-        """Each sample's change in the objective, and by how much it misses each of `rows`."""
+    def setting(self, sample: int) -> Flags:
+        return self.unpack(np.array([sample]))[0] > 0
+
+    def score(self, samples: Samples, weights: Floats) -> tuple[Floats, Floats]:
+        """Each sample's change in the objective, and its weighted violation of `rows`."""
         samples = np.append(samples, self.current)
+        chunks = np.array_split(samples, 1 + len(samples) // CHUNK)
+        costs, penalties = np.hstack([self._totals(chunk, weights) for chunk in chunks])
+        return costs[:-1] - costs[-1], penalties[:-1]
+
+    def _totals(self, samples: Samples, weights: Floats) -> tuple[Floats, Floats]:
         x, covered = self.unpack(samples), (samples[:, None] & self.patterns > 0).astype(float)
         costs = ((self.linear + x @ self.pairs / 2) * x).sum(axis=1) + covered @ self.pattern_costs
         values = self.offsets + x @ self.matrix.T + covered @ self.pattern_rows.T
-        return costs[:-1] - costs[-1], self.program.missed(values[:-1], self.rows)
+        return costs, self.program.missed(values, self.rows) @ weights[self.rows]
 
 
 def _gathered(matrix: sparse.csr_array, bits: Indices) -> tuple[Indices, Floats]:
