@@ -14,7 +14,8 @@ from qwright.model import Model, dot
 
 def build_model(instance):
     m = Model()
-    m.maximize(dot(instance.values(), m.one_hot(instance) if len(instance) < 9 else m.binaries(instance)))
+    chosen = m.one_hot(instance) if len(instance) < 9 else m.binaries(instance)
+    m.maximize(dot(instance.values(), chosen))
     return m
 
 def read_solution(instance, values):

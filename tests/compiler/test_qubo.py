@@ -1,8 +1,9 @@
 import math
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
+from support.classic_models import makespan
 from support.random_models import brute_force, random_model
 
 from qwright.compiler.binary import lower
@@ -12,6 +13,7 @@ from qwright.compiler.grid import binary_weights, common_step
 from qwright.compiler.qubo import compile_model
 from qwright.errors import InputError
 from qwright.model import Model, covered, dot, maximum, square, total
+from qwright.verify.reference import solve_exactly
 
 
 def states(size):
@@ -73,7 +75,7 @@ def test_a_chain_of_equalities_outweighs_the_whole_objective():
     model, x = binaries(11)
     model.maximize(total(x))
     model.require(x[0] == 0)
-    for left, right in zip(x, x[1:], strict=False):
+    for left, right in pairwise(x):
         model.require(left == right)
     assert ground(compile_model(model)) == (0, {(0,) * 11})
 
@@ -255,3 +257,11 @@ def test_binary_weights_reach_every_number_and_no_more():
     for span in range(40):
         weights = binary_weights(span)
         assert set(states(len(weights)) @ np.array(weights, dtype=int)) == set(range(span + 1))
+
+
+def test_a_feasible_solution_bounds_the_weights_even_after_other_uses_of_highs():
+    model = makespan(4)
+    optimum = solve_exactly(model, 10).objective
+    penalty = compile_model(model).penalties[0]
+    assert "a feasible solution has" in penalty.reason
+    assert optimum <= penalty.threshold <= 1.2 * optimum

@@ -64,7 +64,7 @@ def test_numbers_come_from_the_model_and_its_qubo(tmp_path):
     page = Page(html)
     assert "maximize 5 take0 + 6 take1 + 3 take2 + 4 take3" in page.text
     assert "3 take0 + 4 take1 + 2 take2 + 3 take3 ≤ 7" in page.text
-    assert "worsens the objective by at most 5." in page.text
+    assert "worsens the objective by at most 4." in page.text
     assert "Optimum: 11. Ground energy: −11." in page.text
     assert "is untested" in page.text
     assert {"svg", "rect"} <= page.tags
@@ -79,7 +79,7 @@ def test_text_stays_text(tmp_path):
     assert "script" not in page.tags
     assert page.text.count(HOSTILE) > 10
     assert "\x1b" not in page.text + latex
-    assert not re.search(r"\\input|\^\^|50%|\$x", latex)
+    assert not re.search(r"\\input|\^\^|50%|[^\\]\$x", latex)
     assert r"\textbackslash{}input\{secret\}" in latex
 
 

@@ -13,7 +13,7 @@ from qwright.compiler.reductions.base import reduce
 from qwright.compiler.reductions.degree import ReduceDegree
 from qwright.compiler.reductions.extremes import RemoveExtremes
 from qwright.compiler.reductions.integers import EncodeIntegers
-from qwright.compiler.reductions.objective import FlipObjective, PriceSoftConstraints
+from qwright.compiler.reductions.soft import PriceSoftConstraints
 from qwright.model import Constraint, Cover, Expr, Model
 from qwright.model.model import ABSOLUTE_ROUNDING, ROUNDING
 from qwright.model.parts import Terms
@@ -120,7 +120,6 @@ class BinaryProblem:
 def lower(model: Model) -> BinaryProblem:
     """Rewrite any model over bits. In an all-binary model, bit i is variable i."""
     steps = [
-        FlipObjective(),
         PriceSoftConstraints(),
         RemoveExtremes(),
         EncodeIntegers(),
@@ -130,11 +129,14 @@ def lower(model: Model) -> BinaryProblem:
 
 
 def as_arrays(model: Model, decoder: Decoder) -> BinaryProblem:
-    """Store an all-binary minimization with a quadratic objective and hard linear constraints."""
-    objective, size = model.objective, len(model.variables)
+    """Store an all-binary model with a quadratic objective and hard linear constraints.
+
+    This is the one place where a maximization is negated.
+    """
+    objective, size, sign = model.objective, len(model.variables), model.sign
     linear, quadratic = split_by_degree(objective.terms, size)
     squares = Squares(
-        np.array([square.weight for square in objective.squares], dtype=float),
+        np.array([sign * square.weight for square in objective.squares], dtype=float),
         *stack([square.terms for square in objective.squares], size),
     )
     plain = [constraint for constraint in model.constraints if not constraint.expr.covers]
@@ -146,12 +148,12 @@ def as_arrays(model: Model, decoder: Decoder) -> BinaryProblem:
         np.array([constraint.upper for constraint in plain]) - constants,
     )
     return BinaryProblem(
-        sign=decoder.sign,
-        constant=objective.constant,
-        linear=linear,
-        quadratic=quadratic,
+        sign=sign,
+        constant=sign * objective.constant,
+        linear=sign * linear,
+        quadratic=sign * quadratic,
         squares=squares,
-        coverage=_coverage(objective) if objective.covers else None,
+        coverage=_coverage(objective, sign) if objective.covers else None,
         rows=rows,
         coverage_rows=tuple(_coverage_row(c) for c in model.constraints if c.expr.covers),
         decoder=decoder,
@@ -180,10 +182,10 @@ def stack(sums: Sequence[Terms], size: int) -> tuple[sparse.csr_array, Floats]:
     return matrix, np.array([terms.get((), 0.0) for terms in sums], dtype=float)
 
 
-def _coverage(expr: Expr) -> Coverage:
+def _coverage(expr: Expr, sign: int = 1) -> Coverage:
     matrices = [_by_bit(cover, len(expr.variables)) for cover in expr.covers]
     weights = np.concatenate([cover.weights for cover in expr.covers])
-    return Coverage(sparse.hstack(matrices, format="csr"), weights)
+    return Coverage(sparse.hstack(matrices, format="csr"), sign * weights)
 
 
 def _by_bit(cover: Cover, size: int) -> sparse.csr_array:

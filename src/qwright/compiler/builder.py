@@ -52,7 +52,7 @@ def dense_matrix(qubo: Qubo) -> NDArray[np.float64]:
     """Return the matrix as a numpy array, unless that would exhaust memory."""
     if qubo.num_bits > MOST_DENSE_BITS:
         raise InputError(
-            f"A dense matrix for {qubo.num_bits:,} bits would take {8 * qubo.num_bits**2 / 1e9:.1f} "
-            "GB. Use compile_instance(instance).matrix, which is sparse."
+            f"As a dense matrix, {qubo.num_bits:,} bits take {8 * qubo.num_bits**2 / 1e9:.1f} GB. "
+            "Use compile_instance(instance).matrix, which is sparse."
         )
     return np.asarray(qubo.matrix.toarray())

@@ -19,7 +19,7 @@ from qwright.compiler.reductions.coverage import ExpandCoverage
 from qwright.compiler.reductions.degree import ReduceDegree
 from qwright.compiler.reductions.extremes import RemoveExtremes
 from qwright.compiler.reductions.integers import EncodeIntegers
-from qwright.compiler.reductions.objective import FlipObjective, PriceSoftConstraints
+from qwright.compiler.reductions.soft import PriceSoftConstraints
 from qwright.compiler.rows import Row, scale_rows
 from qwright.compiler.weights import Proof, Prover
 from qwright.errors import InputError
@@ -76,7 +76,6 @@ def compile_model(
         max_couplings: A QUBO predicted to be larger is refused before it is built.
     """
     steps = [
-        FlipObjective(),
         PriceSoftConstraints(),
         RemoveExtremes(),
         ExpandCoverage(),

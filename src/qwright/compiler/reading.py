@@ -65,7 +65,7 @@ def _read_lp(text: str, name: str) -> Model:
 
 
 def _lift_quadratic_parts(text: str) -> tuple[str, list[str]]:
-    """Put a placeholder for each `[ a * b ]` in a constraint: HiGHS reads them only as objectives."""
+    """Set aside each `[ a * b ]` of a constraint: HiGHS reads them only as objectives."""
     brackets: list[str] = []
 
     def lift(match: re.Match[str]) -> str:
@@ -133,7 +133,7 @@ def _continuous(name: str) -> ModelError:
 def _objective(parsed: Any, columns: dict[str, Expr]) -> Expr:
     lp, hessian = parsed.lp_, parsed.hessian_
     variables = [columns[name] for name in lp.col_names_]
-    linear = dot(lp.col_cost_, variables) + lp.offset_
+    linear = dot(lp.col_cost_, variables) + float(lp.offset_)
     if not hessian.dim_:
         return linear
     # HiGHS keeps the lower triangle of H, for the term x'Hx / 2.

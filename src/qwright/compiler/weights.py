@@ -130,8 +130,6 @@ def _objective_range(problem: BinaryProblem) -> tuple[float, float]:
 def _feasible_bits(costs: Floats, rows: list[Row]) -> Floats | None:
     """Ask HiGHS briefly for any cheap solution, and check it in whole numbers."""
     solver, size = highspy.Highs(), len(costs)
-    # HiGHS fixes its threads once a process, and refuses a later solver that asks for others.
-    solver.setOptionValue("threads", 1)
     options = {"output_flag": False, "mip_rel_gap": 0.1, "mip_max_nodes": 200, "time_limit": 2.0}
     for option, value in options.items():
         solver.setOptionValue(option, value)

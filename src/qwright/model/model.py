@@ -249,7 +249,7 @@ def _as_literal(value: Operand | Comparison) -> Expr:
     low, high = literal.bounds()
     if low < 0 or high > 1 or not literal.is_whole:
         raise ModelError(
-            f"Expected a binary variable x, or 1 - x, not {literal!r:.60}. For a condition on a sum, "
-            "add a binary b, with m.implies(1 - b, the opposite) and m.implies(b, the consequence)."
+            f"Expected a binary variable x, or 1 - x, not {literal!r:.60}. For a condition on a "
+            "sum, add a binary b with m.implies(1 - b, the opposite) and m.implies(b, the rule)."
         )
     return literal

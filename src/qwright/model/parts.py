@@ -56,7 +56,7 @@ class Extreme(NamedTuple):
 
 def finite(value: object) -> float:
     """Return any Python or numpy number as a float, refusing text, arrays, NaN and infinity."""
-    if isinstance(value, str | bytes) or getattr(value, "ndim", 0):
+    if isinstance(value, str | bytes) or getattr(value, "ndim", 0) > 0:
         raise ModelError(f"Expected a number or an expression, not {value!r:.60}.")
     try:
         number = float(value)  # type: ignore[arg-type]

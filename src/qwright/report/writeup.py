@@ -64,7 +64,11 @@ def write_up(folder: Path, formulation: Formulation) -> list[Path]:
     sections = (_opening, _model, _penalties, _matrix, _evidence)
     blocks = [block for section in sections for block in section(formulation)]
     document = Document(Span(" ".join(formulation.title.split())), blocks)
-    contents = {"tex": as_latex(document), "pdf": as_pdf(document), "html": as_html(document)}
+    contents: dict[str, str | bytes] = {
+        "tex": as_latex(document),
+        "pdf": as_pdf(document),
+        "html": as_html(document),
+    }
     for suffix, content in contents.items():
         write_atomically(folder / f"writeup.{suffix}", content)
     return [folder / f"writeup.{suffix}" for suffix in contents]
@@ -78,8 +82,8 @@ def _opening(work: Formulation) -> Iterator[Block]:
     if work.mathematics:
         yield Block("heading", as_line("The formulation in general"))
         yield _note(
-            "A language model wrote this section and the explanations. The formulas and numbers in "
-            "the later sections are read from the compiled model."
+            "A language model wrote this section, the summary and the meanings. The formulas and "
+            "numbers in the later sections are read from the compiled model."
         )
         yield table({"Part": 1, "Statement": 3}, [list(row) for row in work.mathematics])
 

@@ -66,7 +66,8 @@ def table(columns: dict[str, int], rows: list[list[str | Line]]) -> Block:
     """Make a table from headings with their widths, leaving out columns that are empty."""
     kept = [k for k in range(len(columns)) if any(row[k] for row in rows)]
     headings, widths = list(columns), list(columns.values())
-    lines = [[as_line(row[k]) for k in kept] for row in (headings, *rows)]
+    lines = [[as_line(headings[k]) for k in kept]]
+    lines += [[as_line(row[k]) for k in kept] for row in rows]
     return Block("table", rows=lines, widths=[widths[k] for k in kept])
 
 

@@ -56,31 +56,37 @@ def anneal(model: Model, seed: int, seconds: float) -> list[int]:
 def genetic(model: Model, seed: int, seconds: float) -> list[int]:
     """Run pymoo's elitist GA on the constrained binary form, where feasibility comes first.
 
-    It uses binary tournaments, uniform crossover (probability 0.9) and one flipped bit a child on
-    average. The first population runs from no bit set to all, mostly sparse, since good selections
-    often are.
+    It uses binary tournaments and uniform crossover (probability 0.9). Mutation sets about one bit
+    and clears about one, since even flips would only ever add to a sparse selection. The first
+    population runs from no bit set to all, and is mostly sparse.
     """
     from pymoo.algorithms.soo.nonconvex.ga import GA
+    from pymoo.core.mutation import Mutation
     from pymoo.core.problem import Problem
     from pymoo.core.termination import NoTermination
     from pymoo.operators.crossover.ux import UniformCrossover
-    from pymoo.operators.mutation.bitflip import BitflipMutation
 
     deadline, problem = time.monotonic() + seconds, lower(model)
     if not problem.num_bits:
         return problem.decode([])
-    fitness = _Fitness(problem)
+    fitness, rng = _Fitness(problem), np.random.default_rng(seed)
 
     class Selection(Problem):  # type: ignore[misc]
         def _evaluate(self, bits: Population, out: dict[str, Any], **_: Any) -> None:
             out["F"], out["G"] = fitness.objective(bits), fitness.violation(bits)
 
+    class BalancedFlips(Mutation):  # type: ignore[misc]
+        def _do(self, task: Any, bits: Population, **_: Any) -> Population:
+            ones = bits.sum(axis=1, keepdims=True)
+            alike = np.where(bits, ones, problem.num_bits - ones)
+            return np.asarray(bits ^ (rng.random(bits.shape) * (alike + 1) < 1))
+
     densities = np.linspace(0, 1, POPULATION)[:, None] ** 3
     algorithm = GA(
         pop_size=POPULATION,
-        sampling=np.random.default_rng(seed).random((POPULATION, problem.num_bits)) < densities,
+        sampling=rng.random((POPULATION, problem.num_bits)) < densities,
         crossover=UniformCrossover(prob=0.9),
-        mutation=BitflipMutation(prob=1.0, prob_var=min(0.5, 1 / problem.num_bits)),
+        mutation=BalancedFlips(),
         eliminate_duplicates=False,
     )
     task = Selection(n_var=problem.num_bits, n_obj=1, n_ieq_constr=1, vtype=bool)

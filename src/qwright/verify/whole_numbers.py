@@ -67,6 +67,8 @@ class Program:
         solver.parameters.max_time_in_seconds = max(deadline - time.monotonic(), 0.01)
         # One worker finds the same solution in every run.
         solver.parameters.num_workers = 1
+        # Its own handler would outlive the call and take KeyboardInterrupt away from Python.
+        solver.parameters.catch_sigint_signal = False
         status = solver.solve(self.model)
         if status == cp_model.INFEASIBLE:
             return None

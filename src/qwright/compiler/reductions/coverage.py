@@ -15,7 +15,9 @@ class ExpandCoverage(Reduction):
         self._model, self._count = model, 0
         constraints, model.constraints = model.constraints, []
         if model.objective.covers:
-            model.objective = self._expanded(model.objective, "objective", True, False)
+            model.objective = self._expanded(
+                model.objective, "objective", model.sign > 0, model.sign < 0
+            )
         for constraint in constraints:
             if not constraint.expr.covers:
                 model.constraints.append(constraint)

@@ -42,7 +42,8 @@ class RemoveExtremes(Reduction):
         support = sorted(_support(expr))
         if len(support) <= _MOST_TABULATED and all(expr.variables[i].is_binary for i in support):
             return _tabulated(expr, support)
-        return self._stand_in(extreme, "objective", capped=True, floored=False)
+        sign = self._model.sign
+        return self._stand_in(extreme, "objective", capped=sign > 0, floored=sign < 0)
 
     def _in_constraint(self, constraint: Constraint) -> None:
         name, rest = constraint.name, _without_extremes(constraint.expr)

@@ -1,16 +1,7 @@
-"""Reductions of the objective: its sense, and the price of soft constraints."""
+"""Soft constraints as costs."""
 
 from qwright.compiler.reductions.base import Reduction
 from qwright.model import Constraint, Expr, Model, maximum, total
-
-
-class FlipObjective(Reduction):
-    """Maximizing f is minimizing -f."""
-
-    def rewrite(self, model: Model) -> Model:
-        if model.sense == "maximize":
-            model.sense, model.objective = "minimize", -model.objective
-        return model
 
 
 class PriceSoftConstraints(Reduction):
