@@ -99,10 +99,10 @@ class _State:
         """The sum of a loop over the indices below `stop`, the same for any number of threads."""
         if self.size < _THREADED_SIZE:
             return loop(planes, 0, stop, *arguments)
-        share = stop // ROW
+        share, threads = stop // ROW, _thread_count()
         # Numba's own thread pool would kill any child that the process forks afterwards.
-        with ThreadPoolExecutor(_thread_count()) as pool:
-            results = pool.map(
+        with ThreadPoolExecutor(threads) as pool:
+            results = (pool.map if threads > 1 else map)(
                 lambda start: loop(planes, start, start + share, *arguments), range(0, stop, share)
             )
             return np.sum(list(results), axis=0)
