@@ -74,3 +74,14 @@ def test_a_model_too_large_to_restate_is_left_undecided():
     model.maximize(square(total(model.binaries(map(str, range(2000)))) - 3))
     reference = solve_exactly(model, 5)
     assert (reference.status, reference.bound, reference.proven) == ("unknown", None, False)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_growing_a_core_reaches_the_same_optimum(seed, monkeypatch):
+    model = random_model(random.Random(seed))
+    whole = solve_exactly(model, 100)
+    monkeypatch.setattr("qwright.verify.reference.FIRST_CORE", 1)
+    monkeypatch.setattr("qwright.verify.reference.LARGE", 1)
+    by_cores = solve_exactly(model, 100)
+    assert by_cores.status == whole.status
+    assert by_cores.objective == pytest.approx(whole.objective, abs=1e-6)

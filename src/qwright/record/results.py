@@ -130,14 +130,14 @@ class RunResult(Result):
         if work.start is None:
             circuits = f"{self.solver} on {work.max_qubits} qubits" if work.blocks else "no circuit"
             return [("Value", f"{value}, from {circuits}")]
-        origin = f"a classical rounded relaxation; presolve fixed {work.fixed_by_presolve:,} bits"
+        origin = (
+            f"a classical rounded relaxation; presolve fixed {_many(work.fixed_by_presolve, 'bit')}"
+        )
         start = f"{_number(work.start_objective)}{'' if work.start_feasible else ', infeasible'}"
         gain = (
-            f"{work.moves:,} accepted samples" if work.moves else "the classical start, unchanged"
+            _many(work.moves, "accepted sample") if work.moves else "the classical start, unchanged"
         )
-        effort = (
-            f"{work.blocks:,} QAOA blocks of up to {work.max_qubits} qubits, {work.shots:,} shots"
-        )
+        effort = f"{_many(work.blocks, 'QAOA block')} of up to {work.max_qubits} qubits, {work.shots:,} shots"
         effort = effort if work.blocks else "no quantum step was needed"
         rows = [
             ("Start", f"{start} ({'cold: nothing chosen' if work.start == 'cold' else origin})"),
@@ -154,6 +154,10 @@ class RunResult(Result):
             return "Optimum", f"{_number(found.objective)} (proven classically by {found.solver})"
         known = f"best {_number(found.objective)}, bound {_number(found.bound)}"
         return "Reference", f"{known} ({found.solver}, classical; no optimum proven)"
+
+
+def _many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _number(value: float | None) -> str:

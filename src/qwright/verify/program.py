@@ -29,10 +29,11 @@ class Program:
         self.lower: list[float] = []
         self.upper: list[float] = []
         self._whole: list[int] = []
+        self.is_mixed_integer = False
         self.configure(output_flag=False, small_matrix_value=1e-12)
         self.column(1, 1)
 
-    def configure(self, **options: float) -> None:
+    def configure(self, **options: float | str) -> None:
         for name, value in options.items():
             self.highs.setOptionValue(name, value)
 
@@ -78,5 +79,6 @@ class Program:
         return float(scale)
 
     def require_whole_numbers(self) -> None:
+        self.is_mixed_integer = True
         kinds = np.full(len(self._whole), int(highspy.HighsVarType.kInteger), np.uint8)
         self.highs.changeColsIntegrality(len(kinds), np.array(self._whole, np.int32), kinds)
