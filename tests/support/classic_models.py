@@ -73,3 +73,39 @@ def bandwidth(size, seed=0):
     edges = rng.sample(list(combinations(range(size), 2)), size + 2)
     model.minimize(maximum(abs(place[u] - place[v]) for u, v in edges))
     return model
+
+
+def communities(size, seed=0):
+    """Modularity: dense products with fractional coefficients of both signs."""
+    rng, model = random.Random(seed), Model()
+    inside = [model.one_hot(f"in[{v},{k}]" for k in range(3)) for v in range(size)]
+    edges = rng.sample(list(combinations(range(size), 2)), 17)
+    degree = [sum(v in edge for edge in edges) for v in range(size)]
+    model.maximize(
+        total(
+            (((u, v) in edges) - degree[u] * degree[v] / 34) / 17 * dot(inside[u], inside[v])
+            for u, v in combinations(range(size), 2)
+        )
+    )
+    return model
+
+
+def reach(angles):
+    """An arm's distance to a point: squares with irrational coefficients."""
+    model = Model()
+    joints = [model.one_hot(f"angle[{j},{k}]" for k in range(angles)) for j in range(3)]
+    misses = (
+        total(dot([axis(k) for k in range(angles)], joint) for joint in joints) - goal
+        for axis, goal in ((math.cos, 3.2), (math.sin, 1.7))
+    )
+    model.minimize(total(map(square, misses)))
+    return model
+
+
+def dispatch(plants):
+    """Convex costs of wide integers."""
+    model = Model()
+    power = [model.integer(f"power[{k}]", 0, 100) for k in range(plants)]
+    model.require(total(power) == 55 * plants, "demand")
+    model.minimize(total((3 - k / 5) * p + 0.01 * (k + 1) * p**2 for k, p in enumerate(power)))
+    return model

@@ -100,6 +100,22 @@ def test_both_methods_agree_on_weakened_penalties(monkeypatch):
     assert min(statuses.count("refuted"), statuses.count("certified")) > 15
 
 
+def test_both_methods_agree_on_one_wrong_entry(monkeypatch):
+    statuses = []
+    for seed in range(60):
+        model = random_model(seed)
+        qubo = compile_model(model)
+        if qubo.num_bits <= 18:
+            rng, matrix = np.random.default_rng(seed), qubo.matrix.toarray()
+            matrix[tuple(sorted(rng.integers(qubo.num_bits, size=2)))] -= rng.choice([0.5, 1, 2])
+            qubo = replace(qubo, matrix=sparse.csr_array(matrix))
+            monkeypatch.setattr(certificate, "MOST_BITS", 26)
+            statuses.append(certify(model, qubo).status)
+            monkeypatch.setattr(certificate, "MOST_BITS", -1)
+            assert certify(model, qubo).status == statuses[-1], seed
+    assert min(statuses.count("refuted"), statuses.count("certified")) > 8
+
+
 def test_cp_sat_finds_the_optimum_where_highs_does_not(monkeypatch):
     unknown = Reference(solver="HiGHS", status="unknown")
     monkeypatch.setattr(certificate, "solve_exactly", lambda model, seconds: unknown)
@@ -117,6 +133,8 @@ def test_cp_sat_finds_the_optimum_where_highs_does_not(monkeypatch):
         ("makespan", 10),
         ("ordering", 8),
         ("bandwidth", 6),
+        ("communities", 10),
+        ("dispatch", 5),
     ],
 )
 def test_textbook_problems_beyond_enumeration(problem, size):
@@ -127,6 +145,13 @@ def test_textbook_problems_beyond_enumeration(problem, size):
     assert not model.violations(found.solution)
     unpenalized = compile_model(model, {p.constraint: 0 for p in qubo.penalties})
     assert certify(model, unpenalized).status == "refuted"
+
+
+def test_irrational_squares_beyond_enumeration():
+    model = classic_models.reach(9)
+    found = certify(model, compile_model(model))
+    assert (found.status, found.method) == ("certified", "CP-SAT")
+    assert 0 < found.tolerance < 1e-6
 
 
 def test_a_fault_past_the_listed_ground_states_is_found():

@@ -1,29 +1,26 @@
 """The builder module that `formulate` delivers."""
 
-import numpy as np
-from numpy.typing import NDArray
-
-from qwright.compiler.qubo import Qubo
-from qwright.errors import InputError
-
-MOST_DENSE_BITS = 10_000
-
 # Imports stand inside the functions, so that they cannot shadow a name in the code above them.
 _SUPPORT = '''
 
 def compile_instance(instance):
     """Return the instance's Qubo: sparse matrix, offset, decoder, and penalties with reasons."""
-    from qwright.compiler.qubo import compile_model
+    from qwright import compile_model
 
     return compile_model(build_model(instance))
 
 
 def build_qubo(instance):
     """Return (Q, offset). The energy of bits x is x @ Q @ x + offset; Q is upper triangular."""
-    from qwright.compiler.builder import dense_matrix
+    from qwright import InputError
 
     qubo = compile_instance(instance)
-    return dense_matrix(qubo), qubo.offset
+    if qubo.num_bits > 10_000:
+        raise InputError(
+            f"As a dense matrix, {qubo.num_bits:,} bits take {8 * qubo.num_bits**2 / 1e9:.1f} GB. "
+            "Use compile_instance(instance).matrix, which is sparse."
+        )
+    return qubo.matrix.toarray(), qubo.offset
 
 
 def decode(instance, bits):
@@ -46,13 +43,3 @@ if __name__ == "__main__":
 def builder_source(source: str) -> str:
     """Complete code that defines `build_model(instance)` and `read_solution(instance, values)`."""
     return source.rstrip() + "\n" + _SUPPORT
-
-
-def dense_matrix(qubo: Qubo) -> NDArray[np.float64]:
-    """Return the matrix as a numpy array, unless that would exhaust memory."""
-    if qubo.num_bits > MOST_DENSE_BITS:
-        raise InputError(
-            f"As a dense matrix, {qubo.num_bits:,} bits take {8 * qubo.num_bits**2 / 1e9:.1f} GB. "
-            "Use compile_instance(instance).matrix, which is sparse."
-        )
-    return np.asarray(qubo.matrix.toarray())

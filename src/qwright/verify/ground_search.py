@@ -43,8 +43,8 @@ class LowStates:
         self._program, self._deadline = Program(), deadline
         self._bits = [self._program.new(0, 1) for _ in range(matrix.shape[0])]
         noise = rounding_error(matrix, offset)
-        energy = self._express(sparse.csr_array(matrix), offset, hint, ceiling + noise)
-        [self._energy] = self._program.scale([energy], forgiven=noise)
+        self._energy_sum = self._express(sparse.csr_array(matrix), offset, hint, ceiling + noise)
+        [self._energy] = self._program.scale([self._energy_sum], forgiven=noise)
         self.error = self._energy.error + noise
         self._cap(ceiling)
         self._program.model.minimize(self._energy.whole.variable)
@@ -70,8 +70,15 @@ class LowStates:
             faults += self._outside(Scaled(value, 1, 0.0), variable.lower, variable.upper)
         for side, lower, upper in _hard_constraints(program, model, values):
             faults += self._outside(side, lower, upper)
+        # A low state that is too costly costs more than its energy. Stated as that difference, in
+        # which the objective cancels, this is far easier to rule out than the cost itself.
         cost = _cost(program, model, values)
-        program.model.add_bool_or(faults + self._outside(cost, -math.inf, worst))
+        [excess] = program.scale([cost.minus(self._energy_sum)], forgiven=self.error)
+        too_costly = self._outside(*program.scale([cost]), -math.inf, worst)
+        exceeds = self._outside(excess, -math.inf, worst - ceiling - 2 * self.error)
+        for flag in too_costly:
+            program.model.add_bool_or(exceeds).only_enforce_if(flag)
+        program.model.add_bool_or(faults + too_costly)
 
     def _cap(self, ceiling: float) -> None:
         whole = self._energy.whole
@@ -150,7 +157,8 @@ def best_solution(model: Model, deadline: float) -> list[int] | None:
             program.model.add(side.whole.variable <= math.floor((upper + side.error) * side.scale))
         if lower > -math.inf:
             program.model.add(side.whole.variable >= math.ceil((lower - side.error) * side.scale))
-    program.model.minimize(_cost(program, model, values).whole.variable)
+    [cost] = program.scale([_cost(program, model, values)])
+    program.model.minimize(cost.whole.variable)
     solution = program.solve(values, deadline)
     if solution is not None and model.violations(solution):
         raise OverflowError("the constraints need more digits than CP-SAT has")
@@ -166,7 +174,7 @@ def _hard_constraints(
             yield side, constraint.lower - ABSOLUTE_ROUNDING, constraint.upper + ABSOLUTE_ROUNDING
 
 
-def _cost(program: Program, model: Model, values: list[Whole]) -> Scaled:
+def _cost(program: Program, model: Model, values: list[Whole]) -> Sum:
     """Return the objective with its soft constraints, as a value to minimize."""
     costs = [model.objective * model.sign]
     for c in model.constraints:
@@ -174,7 +182,7 @@ def _cost(program: Program, model: Model, values: list[Whole]) -> Scaled:
             misses = [c.expr - c.upper] if c.upper < math.inf else []
             misses += [c.lower - c.expr] if c.lower > -math.inf else []
             costs.append(c.weight * maximum([0, *misses]))
-    return program.scale([program.express(total(costs), values)])[0]
+    return program.express(total(costs), values)
 
 
 def _usable(hint: Hint) -> tuple[Any, Any, Any, Any]:

@@ -2,17 +2,22 @@
 
 import math
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import count
 
 from ortools.sat.python import cp_model
 
-from qwright.model import Expr
+from qwright.model import Expr, Square
 from qwright.model.parts import Terms
 
 # A scaled sum stays below this, and one that is to be squared below its root.
 _LARGEST = 2.0**52
+# How much linear relaxation to use, and whether to search by unsatisfiable cores. Each of these is
+# far faster than the others on some problems, so they take turns under a growing limit.
+_STRATEGIES = ((2, False), (0, True), (0, False))
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +39,14 @@ class Sum:
 
     addends: list[tuple[float, Whole]] = field(default_factory=list)
     error: float = 0.0
+
+    def minus(self, other: "Sum") -> "Sum":
+        """Subtract, so that what both have in common cancels."""
+        merged: dict[Whole, float] = defaultdict(float)
+        for sign, addends in ((1, self.addends), (-1, other.addends)):
+            for coefficient, whole in addends:
+                merged[whole] += sign * coefficient
+        return Sum([(c, whole) for whole, c in merged.items()], self.error + other.error)
 
     @property
     def low(self) -> float:
@@ -64,19 +77,27 @@ class Program:
     def solve(self, wanted: Sequence[Whole], deadline: float) -> list[int] | None:
         """Return their values at a proved optimum, or None if there is provably no solution."""
         solver = cp_model.CpSolver()
-        solver.parameters.max_time_in_seconds = max(deadline - time.monotonic(), 0.01)
-        # One worker finds the same solution in every run.
+        # One worker and limits on work, not time, give the same solution in every run.
         solver.parameters.num_workers = 1
         # Its own handler would outlive the call and take KeyboardInterrupt away from Python.
         solver.parameters.catch_sigint_signal = False
-        status = solver.solve(self.model)
-        if status == cp_model.INFEASIBLE:
-            return None
-        if status == cp_model.MODEL_INVALID:
-            raise OverflowError(self.model.validate())
-        if status != cp_model.OPTIMAL:
-            raise TimeoutError
-        return [solver.value(whole.variable) for whole in wanted]
+        for attempt in count():
+            rounds, turn = divmod(attempt, len(_STRATEGIES))
+            relaxation, by_cores = _STRATEGIES[turn]
+            solver.parameters.linearization_level = relaxation
+            solver.parameters.optimize_with_core = by_cores
+            solver.parameters.max_deterministic_time = 0.1 * 4**rounds
+            solver.parameters.max_time_in_seconds = max(deadline - time.monotonic(), 0.01)
+            status = solver.solve(self.model)
+            if status == cp_model.INFEASIBLE:
+                return None
+            if status == cp_model.OPTIMAL:
+                return [solver.value(whole.variable) for whole in wanted]
+            if status == cp_model.MODEL_INVALID:
+                raise OverflowError(self.model.validate())
+            if time.monotonic() > deadline:
+                break
+        raise TimeoutError
 
     def new(self, low: int, high: int) -> Whole:
         if max(-low, high) >= 2**62:
@@ -136,6 +157,11 @@ class Program:
         result = self._polynomial(expr.terms, variables)
         for weight, terms in expr.squares:
             [root] = self.scale([self._polynomial(terms, variables)], largest=math.sqrt(_LARGEST))
+            if root.error > 1e-14 * root.whole.reach / root.scale:
+                # A root has only half the digits, so real coefficients are multiplied out.
+                alone = Expr(expr.variables, {}, (Square(weight, terms),)).expanded()
+                result.addends += self._polynomial(alone.terms, variables).addends
+                continue
             result.addends.append((weight / root.scale**2, self.multiply(root.whole, root.whole)))
             result.error += (
                 abs(weight) * root.error * (2 * root.whole.reach / root.scale + root.error)

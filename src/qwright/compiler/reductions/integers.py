@@ -7,7 +7,7 @@ from qwright.compiler.decoder import Encoding
 from qwright.compiler.grid import binary_weights
 from qwright.compiler.reductions.base import Reduction
 from qwright.model import Expr, Model, as_expr, total
-from qwright.model.parts import Terms
+from qwright.model.parts import Monomial, Terms
 
 
 class EncodeIntegers(Reduction):
@@ -48,7 +48,9 @@ class EncodeIntegers(Reduction):
         return total([self._substituted(expr.terms), *squares, coverage])
 
     def _substituted(self, terms: Terms) -> Expr:
-        return total(
-            math.prod((self._images[i] for i in monomial), start=as_expr(coefficient))
-            for monomial, coefficient in terms.items()
-        )
+        return total(self._product(monomial) * c for monomial, c in terms.items())
+
+    def _product(self, monomial: Monomial) -> Expr:
+        if len(monomial) == 2 and monomial[0] == monomial[1]:
+            return self._images[monomial[0]] ** 2  # A power stays factored; a product would not.
+        return math.prod((self._images[i] for i in monomial), start=as_expr(1))
