@@ -7,7 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from qwright.bench.protocol import bench_protocol
+    from qwright.bench.qpipe import bench_qpipe
+    from qwright.bench.qubobench import bench_qubobench
+    from qwright.compiler.decoder import Decoder
+    from qwright.compiler.exports import to_bqm, to_operator
+    from qwright.compiler.qubo import compile_model
+    from qwright.compiler.reading import read_model
     from qwright.errors import InputError, QwrightError, RequirementError, WaitingForReply
+    from qwright.verify.certificate import certify
     from qwright.workflows.circuit_check import circuit_check
     from qwright.workflows.circuit_deploy import circuit_deploy
     from qwright.workflows.circuit_generate import circuit_generate
@@ -19,20 +27,29 @@ if TYPE_CHECKING:
     from qwright.workflows.stored import resume, show
 
 _HOMES = {
+    "Decoder": "compiler.decoder",
     "InputError": "errors",
     "QwrightError": "errors",
     "RequirementError": "errors",
     "WaitingForReply": "errors",
+    "bench_protocol": "bench.protocol",
+    "bench_qpipe": "bench.qpipe",
+    "bench_qubobench": "bench.qubobench",
+    "certify": "verify.certificate",
     "circuit_check": "workflows.circuit_check",
     "circuit_deploy": "workflows.circuit_deploy",
     "circuit_generate": "workflows.circuit_generate",
     "circuit_select": "workflows.circuit_select",
     "compile": "workflows.compile",
+    "compile_model": "compiler.qubo",
     "formulate": "workflows.formulate",
+    "read_model": "compiler.reading",
     "resume": "workflows.stored",
     "run": "workflows.run",
     "show": "workflows.stored",
     "solve": "workflows.solve",
+    "to_bqm": "compiler.exports",
+    "to_operator": "compiler.exports",
 }
 __all__ = list(_HOMES)
 

@@ -55,6 +55,11 @@ class Job:
         """The seed for any random choice."""
         return self._options.seed
 
+    @property
+    def seconds_left(self) -> float:
+        """How long a search or an optimizer may still take."""
+        return max(self._deadline - time.monotonic(), 0)
+
     def suite(self) -> "Suite":
         """The --data files as a test suite; `suite.ids[i]` is the id of test i."""
         return self._suite
@@ -78,8 +83,7 @@ class Job:
         from qwright.solver.search import Search, SearchOptions
 
         chosen = self._options.model_dump(exclude={"format", "seconds"}, exclude_none=True)
-        left = max(self._deadline - time.monotonic(), 0)
-        return Search(model, SearchOptions(**chosen, seconds=left, part=self._part))
+        return Search(model, SearchOptions(**chosen, seconds=self.seconds_left, part=self._part))
 
     def sampler(self) -> Any:
         """A seeded SamplerV2 on the chosen backend; it transpiles by itself."""

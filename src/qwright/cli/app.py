@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from qwright.cli import circuit, compile, formulate, resume, run, show, solve
+from qwright.cli import bench, circuit, compile, formulate, resume, run, show, solve
 from qwright.cli.output import print_error
 from qwright.errors import InputError, QwrightError
 
@@ -21,6 +21,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(circuit.circuit, name="circuit")
+app.add_typer(bench.bench, name="bench")
 
 
 def _print_version(asked: bool) -> None:

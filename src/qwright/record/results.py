@@ -137,8 +137,10 @@ class RunResult(Result):
         gain = (
             _many(work.moves, "accepted sample") if work.moves else "the classical start, unchanged"
         )
-        effort = f"{_many(work.blocks, 'QAOA block')} of up to {work.max_qubits} qubits, {work.shots:,} shots"
-        effort = effort if work.blocks else "no quantum step was needed"
+        circuits = f"{_many(work.blocks, 'QAOA block')} of up to {work.max_qubits} qubits"
+        effort = (
+            f"{circuits}, {work.shots:,} shots" if work.blocks else "no quantum step was needed"
+        )
         rows = [
             ("Start", f"{start} ({'cold: nothing chosen' if work.start == 'cold' else origin})"),
             ("After blocks", f"{value} ({gain}; {effort}; {_STOPS[work.stopped_by or 'blocks']})"),

@@ -39,7 +39,7 @@ class _ExactSearch:
     """Solves relaxations, each of which gives a true bound, until one's solution meets it.
 
     Tangents underestimate squares. A core holds the variables of least reduced cost: moving any
-    other from its relaxed value costs at least its own, which bounds all solutions outside the core.
+    other from its relaxed value costs at least its own, which bounds every solution outside.
     """
 
     def __init__(self, form: Linearization, began: float, seconds: float) -> None:

@@ -7,6 +7,7 @@ from qwright.record.evidence import Check, Evidence, Reference, Verdict
 
 # Below this, two values differ by rounding alone.
 ROUNDING = 1e-9
+AS_GOOD_AS_ZERO = 1e-6
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def _shortfall(findings: Findings, target: float | None) -> float | None:
     if target is None:
         return None
     difference = findings.sign * (findings.objective - target)
-    if abs(difference) <= ROUNDING * min(1.0, abs(target) or 1.0):
-        return 0.0
-    # A target of zero has no shares, so any other value is wholly off.
-    return difference / (abs(target) if abs(target) > 1e-12 else max(abs(difference), ROUNDING))
+    if abs(target) < 1e-12:
+        # Zero has no shares, so a value is either as good as zero or wholly off.
+        return 0.0 if abs(difference) <= AS_GOOD_AS_ZERO else math.copysign(1, difference)
+    return 0.0 if abs(difference) <= ROUNDING * abs(target) else difference / abs(target)
