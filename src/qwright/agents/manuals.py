@@ -52,6 +52,7 @@ def _entry(name: str, thing: Any) -> str:
 
 
 def _fields(kind: type) -> list[str]:
+    declared: dict[str, Any]
     if issubclass(kind, BaseModel):
         declared = {name: field.annotation for name, field in kind.model_fields.items()}
     elif dataclasses.is_dataclass(kind):

@@ -74,7 +74,8 @@ class LowStates:
         # which the objective cancels, this is far easier to rule out than the cost itself.
         cost = _cost(program, model, values)
         [excess] = program.scale([cost.minus(self._energy_sum)], forgiven=self.error)
-        too_costly = self._outside(*program.scale([cost]), -math.inf, worst)
+        [scaled_cost] = program.scale([cost])
+        too_costly = self._outside(scaled_cost, -math.inf, worst)
         exceeds = self._outside(excess, -math.inf, worst - ceiling - 2 * self.error)
         for flag in too_costly:
             program.model.add_bool_or(exceeds).only_enforce_if(flag)

@@ -25,7 +25,7 @@ class Program:
     """Bounded columns and ranged rows, to be minimized."""
 
     def __init__(self) -> None:
-        self.highs = highspy.Highs()
+        self.highs: highspy.Highs = highspy.Highs()
         self.lower: list[float] = []
         self.upper: list[float] = []
         self._whole: list[int] = []

@@ -73,7 +73,8 @@ class _ExactSearch:
         spent = 0 if self.program.is_mixed_integer else self.highs.getRunTime()
         self.program.configure(time_limit=spent + max(self.deadline - time.monotonic(), 0.01))
         self.highs.run()
-        return self.highs.getModelStatus()
+        status: Status = self.highs.getModelStatus()
+        return status
 
     def _relax(self) -> tuple[np.ndarray, np.ndarray] | None:
         """Each variable's relaxed value and reduced cost; tangents are left around that point."""

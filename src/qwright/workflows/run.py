@@ -17,7 +17,8 @@ from qwright.suites.model import build_model
 from qwright.suites.model_source import model_source
 from qwright.suites.readers import read_suite
 from qwright.suites.readers.text import read_text
-from qwright.suites.suite import Suite
+from qwright.suites.requirement import Requirement
+from qwright.suites.suite import Suite, TimeUnit
 from qwright.workflows.application.optimization import Optimization
 from qwright.workflows.application.pipeline import Assignment, Pipeline
 from qwright.workflows.common import carry_out
@@ -65,8 +66,7 @@ def _read_by_rules(run: RunFolder, text: str, files: list[Path]) -> Assignment:
     parsed = run.stage("parse", parse.Parsed, partial(parse.by_rules, text, suite, unit), "rules")
     requirement = parsed.task.selection
     assert requirement is not None
-    known = Optimization(build_model(requirement, suite, unit), suite, requirement)
-    builder = model_source(requirement, suite, unit)
+    known, builder = _stated(requirement, suite, unit), model_source(requirement, suite, unit)
     return Assignment(text, parsed, files, suite=suite, known=known, builder=builder)
 
 
@@ -80,8 +80,12 @@ def _read_by_model(run: RunFolder, agents: Agents, text: str, files: list[Path])
         return Assignment(text, parsed, files, describe_data(files))
     # Now that the files are known to be about tests, a fault in them is the user's to hear of.
     suite, requirement = suite or read_suite(files), parsed.task.selection
-    known = requirement and Optimization(build_model(requirement, suite, unit), suite, requirement)
+    known = _stated(requirement, suite, unit) if requirement else None
     return Assignment(text, parsed, files, described, suite, known)
+
+
+def _stated(requirement: Requirement, suite: Suite, unit: TimeUnit | None) -> Optimization:
+    return Optimization(build_model(requirement, suite, unit), suite, requirement)
 
 
 def _suite_if_any(files: list[Path]) -> Suite | None:
