@@ -11,6 +11,8 @@ from qwright.settings import Settings
 from qwright.workflows.formulation.result import MEANINGS, CaseResult, FormulateResult
 from qwright.workflows.formulation.runner import build_models
 
+_READABLE_BITS = 12
+
 
 def write_documents(
     folder: Path,
@@ -24,9 +26,7 @@ def write_documents(
 ) -> list[Path]:
     """Write the LaTeX, PDF and HTML, with the best-attested case as the worked example."""
     pairs = list(zip(cases, result.cases, strict=True))
-    case, outcome = max(
-        pairs, key=lambda pair: (bool(pair[1].feasible), pair[1].status == "passed")
-    )
+    case, outcome = max(pairs, key=lambda pair: _worth_as_example(pair[1]))
     [model] = build_models(source, [case], settings)
     assert outcome.certificate is not None
     meanings = {family.name.partition("[")[0]: family.meaning for family in formulation.variables}
@@ -47,6 +47,12 @@ def write_documents(
             verdict=f"{result.verdict.capitalize()}: {MEANINGS[result.verdict]}.",
         ),
     )
+
+
+def _worth_as_example(outcome: CaseResult) -> tuple[bool, bool, int]:
+    """Prefer a solved and confirmed case, neither trivial nor too large to print."""
+    bits = outcome.certificate.bits if outcome.certificate else 0
+    return bool(outcome.feasible), outcome.status == "passed", -abs(bits - _READABLE_BITS)
 
 
 def _mathematics(formulation: Formulation) -> list[tuple[str, str]]:
