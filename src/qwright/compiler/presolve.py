@@ -103,7 +103,8 @@ def _clauses(program: Program) -> Flags:
     lengths = np.diff(program.rows.indptr)
     clauses: Flags = ((program.rows == 1).sum(axis=1) == lengths) & (lengths > 0)
     clauses[: len(program.item_rows)] = False
-    return clauses & (program.lower == 1) & np.isinf(program.upper)
+    clauses &= (program.lower == 1) & np.isinf(program.upper)
+    return clauses
 
 
 def _without_implied_clauses(program: Program) -> Program:

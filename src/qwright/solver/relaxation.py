@@ -91,7 +91,8 @@ class _LinearProgram:
         self.highs.setOptionValue("simplex_iteration_limit", max(limit, 0))
         self.highs.run()
         self.work_left -= size * max(self.highs.getInfo().simplex_iteration_count, 0)
-        return self.highs.getModelStatus()
+        status: highspy.HighsModelStatus = self.highs.getModelStatus()
+        return status
 
     def relaxation(self) -> Relaxation:
         solution, size = self.highs.getSolution(), self.program.num_bits
@@ -170,7 +171,7 @@ class _LinearProgram:
         first, count = self.highs.getNumCol(), len(costs)
         lower, upper = np.full(count, lower, float), np.full(count, upper, float)
         self.highs.addCols(count, costs / self.scale, lower, upper, 0, [], [], [])
-        return first + np.arange(count)
+        return np.arange(first, first + count, dtype=np.intp)
 
     def _rows(self, matrix: sparse.sparray, lower: ArrayLike, upper: ArrayLike) -> None:
         rows, count = matrix.tocsr(), matrix.shape[0]

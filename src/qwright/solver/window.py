@@ -74,7 +74,9 @@ class Window:
             linear=linear,
             pairs=pairs,
             patterns=patterns,
-            pattern_costs=np.bincount(places, program.item_costs[items], len(patterns)) * 1.0,
+            pattern_costs=np.bincount(places, program.item_costs[items], len(patterns)).astype(
+                float
+            ),
             rows=rows[live],
             offsets=offsets[live],
             matrix=matrix[live],
@@ -86,7 +88,7 @@ class Window:
         return (samples[:, None] >> np.arange(len(self.bits)) & 1).astype(float)
 
     def setting(self, sample: int) -> Flags:
-        return self.unpack(np.array([sample]))[0] > 0
+        return self.unpack(np.array([sample])).ravel().astype(bool)
 
     def score(self, samples: Samples, weights: Floats) -> tuple[Floats, Floats]:
         """Each sample's change in the objective, and its weighted violation of `rows`."""
