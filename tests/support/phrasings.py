@@ -30,6 +30,9 @@ def outcome(suite, text):
 
 
 def _right_outcomes(label):
+    refusals = ["ambiguous", "ungrounded"]
+    if label == "!":
+        return refusals
     if label.startswith("?"):
-        return [meaning(label[1:]), "ambiguous", "ungrounded"]
+        return [meaning(label[1:]), *refusals]
     return [label[1:] if label.startswith("!") else meaning(label)]

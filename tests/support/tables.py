@@ -66,6 +66,18 @@ TABLES = {
         {"cost": numbers(spread(10, 500, 50)), "fault": numbers([0, 1] * 25)},
         {"coverage": coverage(50, 300, "items", 4)},
     ),
+    "rig": Suite(
+        tuple(f"hil_{n:03}" for n in range(1, 81)),
+        {
+            "exec_minutes": numbers(spread(0.5, 20, 80, 1), "min"),
+            "energy_wh": numbers(spread(2, 90, 80, seed=1)),
+            "defects": numbers(spread(0, 6, 80, seed=2)),
+            "flakiness": numbers(spread(0, 0.2, 80, 3, seed=3)),
+            "priority": numbers(spread(1, 5, 80, seed=4)),
+            "reqs_covered": numbers(spread(0, 9, 80, seed=5)),
+            "tag": Column(["smoke"] * 2 + ["manual"] + ["regular"] * 77),
+        },
+    ),
     "twins": Suite(
         ("login", "logout", "search", "checkout", "time", "export csv"),
         {

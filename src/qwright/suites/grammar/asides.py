@@ -1,6 +1,6 @@
 """Words that set no rule: joints between clauses, courtesies, titles and remarks."""
 
-from qwright.suites.grammar.lexicon import DIRECTIVE_WORDS, PART_WORDS
+from qwright.suites.grammar.lexicon import DIRECTIVE_WORDS, PART_WORDS, WISH_WORDS
 from qwright.suites.grammar.names import TestNames
 from qwright.suites.grammar.parser import Matches, Parser, Rules
 from qwright.suites.grammar.phrases import NUMBER_WORDS
@@ -15,6 +15,9 @@ RULES.constants(
     "JOINT",
     {
         True: """END | ',' | ':' | '-' | '(' | ')' | and | but | while | whilst | yet | also | plus
+            | '|' | (',' | END) (so | however | finally | additionally | in addition | furthermore)
+            | (END | ',') (beyond | apart from | other than) that ','
+            | (under | with | subject to) the (constraint | condition) that
             | [needed | required] PURPOSE | that | which | still | please | thanks | thank you | hi
             | hey | hello | ok | whatever you do | what ('s | is) | subject to
             | s '.' t '.' | st | given that | within that [BUDGET] | fill it | the ones
@@ -23,7 +26,7 @@ RULES.constants(
             | [i | we | you] (must | should) | (need | want | try) [to] | make sure (to | we | you)
             | (can | could) you | help (me | us) | let 's | doing (it | so)
             | spend it on | use it (to | for)
-            | [THE] (goal | objective | aim | target) (':' | is [to])
+            | [THE] (goal | objective | aim | target) (':' | '=' | '-' | is [to])
             | [hard] (goals | objectives | constraint | constraints | rule | rules | limits
                 | requirement | requirements | task | acceptance criteria) ':'
             | no (other | further) (limits | constraints | rules | restrictions)"""
@@ -49,7 +52,8 @@ def match_purpose(parser: Parser, start: int) -> Matches:
 
 @rule(
     "clause",
-    "(actually | sorry | oops | wait | correction | update) [[','] (no | wait) (',' | END)]",
+    "(actually | sorry | oops | correction) [[','] (no | wait) (',' | END)]",
+    "(wait | update) (',' | ':' | '-' | END) [no (',' | END)] | wait no",
     "(scratch | strike | forget) that | no wait | make (that | it) | i (mean | meant)",
 )
 def _correction() -> Statements:
@@ -58,8 +62,9 @@ def _correction() -> Statements:
 
 @rule(
     "title",
-    """(select | choose | pick) [the] [REGRESSION] TESTS (for | from | of) [THE] SUBJECT_MATTER
-        [SUITE]""",
+    """(select | choose | pick) [the | a subset of [the]] [REGRESSION] TESTS (for | from | of) [THE]
+        SUBJECT_MATTER [SUITE]""",
+    "((select | choose | pick) a subset of | optimize | prune) [THE] [SUBJECT_MATTER] SUITE",
     "[REGRESSION] TEST selection [(for | of) [THE] SUBJECT_MATTER [SUITE]]",
 )
 def _title() -> Aside:
@@ -85,9 +90,19 @@ def _occasion() -> Aside:
     return Aside("occasion")
 
 
-RULES.constants(
-    "REASON", {True: "it | they | those | these | that (one | 's | is) | because | since | as it"}
+@rule(
+    "clause",
+    """[THE] (SUITE | TESTS | nightly [run | build] | build) (is | are | take | takes)
+        [far | much | way] too (slow | long | big | large | expensive)""",
 )
+def _complaint() -> Statements:
+    return (Aside("complaint"),)
+
+
+_REASON = """it | they | (those | these) (are | need | require | take | use | fail | hang | crash)
+    | that (one | 's | is) | because | since | as it"""
+RULES.constants("REASON", {True: _REASON})
+RULES.constants("BRACKETED_REASON", {True: "'(' ([known] UNFIT | slow | needs | need | requires)"})
 
 
 class Asides:
@@ -100,24 +115,22 @@ class Asides:
     def match_subject(self, parser: Parser, start: int) -> Matches:
         """What a title says is tested: up to three words that single out no part of it."""
         for end, token in enumerate(parser.tokens[start : start + 3], start + 1):
-            word = token.word
-            if not word[0].isalpha() or word in PART_WORDS or self._may_be_a_rule(parser, end - 1):
-                return
-            if self._names.picks_out(word):
+            a_goal = parser.parse("extreme", end - 1) or parser.parse("adjective", end - 1)
+            a_name = token.word[0].isalpha() and token.word not in PART_WORDS and not a_goal
+            if not a_name or self._may_be_a_rule(parser, end - 1):
                 return
             yield end, True
 
     def match_remark(self, parser: Parser, start: int) -> Matches:
         """A reason for running or skipping a test, up to the next mark of punctuation."""
-        where = parser.tokens[start].word in ("on", "in", "for", "at", "during", "from", "not")
-        bracketed = parser.tokens[start - 1].word == "(" and not where
-        if not bracketed and not parser.parse("REASON", start):
+        if not parser.parse("REASON", start) and not parser.parse("BRACKETED_REASON", start - 1):
             return []
         end = start
         while end < len(parser.tokens) and parser.tokens[end].word not in {*SENTENCE_ENDS, *",)"}:
             if parser.tokens[end].word == "and" and parser.parse("clause", end + 1):
                 break
-            if self._may_be_a_rule(parser, end) or parser.tokens[end].word in ("and", "tests"):
+            wish = end > start and parser.tokens[end].word in WISH_WORDS
+            if wish or self._may_be_a_rule(parser, end):
                 return []
             end += 1
         return [(end, Aside("remark"))] if end > start else []
@@ -131,4 +144,5 @@ class Asides:
             or word[0].isdigit()
             or names_a_quantity
             or bool(parser.parse("id", at) or parser.parse("time_unit", at))
+            or self._names.picks_out(word)
         )

@@ -10,11 +10,13 @@ from qwright.suites.requirement import Comparison
 from qwright.suites.totals import is_counted
 
 SAY_WHICH = 'Say "at most", "at least" or "exactly".'
+_TODAY = "may describe the suite as it is today. Write only what must hold."
 
 _OF_A_TOTAL = {
     *("total", "summed", "combined", "overall", "cumulative", "aggregate", "accumulated"),
-    *("altogether", "together", "sum", "add", "adds", "in", "within", "budget", "suite"),
+    *("altogether", "together", "sum", "add", "adds", "budget", "suite"),
 }
+_PERMITTING = {"can", "may", "allowed"}
 _OF_TODAY = {"current", "currently", "full", "original", "existing", "baseline", "today"}
 _PLAINLY_A_CEILING = {"<", "<=", "most", "under", "below", "exceed", "more", "less", "between"}
 
@@ -34,8 +36,8 @@ class Stated:
 def check_limit(stated: Stated, op: Comparison, amount: float | None, context: Context) -> None:
     """Refuse a limit that has a second meaning; `amount` is None for a share."""
     words = set(context.words(stated.said.start, stated.said.end))
-    question = _borrowed_meaning(stated, context)
-    if op[0] != "<" and words & {"can", "may"} and not words & {"not", "never", "no", "only"}:
+    question = _borrowed_meaning(stated, context) or _description(stated, context)
+    if op[0] != "<" and words & _PERMITTING and not words & {"not", "never", "no", "only"}:
         question = "allows something but does not require it. Write only what must hold."
     if not stated.limit.each and not stated.limit.removed:
         question = question or _other_meaning(stated, op, amount, words, context)
@@ -55,6 +57,8 @@ def _borrowed_meaning(stated: Stated, context: Context) -> str | None:
         return 'may be what is kept or what is lost. Begin it with "keep".'
     if isinstance(before, Limit) and verbless and _under_its_negation(stated, before, context):
         return f'may fall under the "not" before it. {SAY_WHICH}'
+    if isinstance(before, Limit) and verbless and _adds_to(stated, before):
+        return "may be a part of the limit before it. Make it a sentence of its own."
     if isinstance(before, Fixed):
         apart = {",", "but", "while"} & set(stated.joint) or (
             stated.joint == ["and"] and not verbless
@@ -65,6 +69,22 @@ def _borrowed_meaning(stated: Stated, context: Context) -> str | None:
     if same_goal and verbless and (limit.op not in MIRRORED or not stated.joint):
         return f"follows a goal on {stated.name} too. Make it a sentence of its own."
     return None
+
+
+def _description(stated: Stated, context: Context) -> str | None:
+    """As in "coverage is below 80%", where no "such that" has made a rule of it."""
+    first = stated.earlier[0].start if stated.earlier else stated.said.start
+    required = any(context.parser.parse("REQUIRE", at) for at in range(first, stated.said.start))
+    return _TODAY if context.parser.parse("fact", stated.said.start) and not required else None
+
+
+def _adds_to(stated: Stated, before: Limit) -> bool:
+    """As in "half the time plus 10 s", "keep priority 1 tests" and "keep coverage: 150 lines"."""
+    whole = before.amount.unit == "share" and before.amount.value == 1
+    run_on = not stated.joint and stated.limit.op == "pick"
+    return "plus" in stated.joint or (
+        whole and (run_on or before.amount.of == stated.limit.amount.of)
+    )
 
 
 def _under_its_negation(stated: Stated, before: Limit, context: Context) -> bool:
@@ -79,12 +99,13 @@ def _other_meaning(
 ) -> str | None:
     name, quantities = stated.name, context.quantities
     if amount is not None and words & _OF_TODAY:
-        return "may describe the suite as it is today. Write only what must hold."
+        return _TODAY
     # "within 5% of the coverage" and "reduce coverage to 90%" are floors in disguise.
     wanted = quantities.is_gain(name) or (amount is None and not quantities.is_cost(name))
     if op[0] == "<" and wanted and not words & _PLAINLY_A_CEILING:
         return f"may not be meant as an upper limit on {name}. {SAY_WHICH}"
-    if amount is None or words & _OF_A_TOTAL:
+    deadline = words & {"in", "within"} and not {"that", "which"} & set(stated.joint[-1:])
+    if amount is None or words & _OF_A_TOTAL or deadline:
         return None
     over = context.words(stated.said.start, stated.said.start + 1) == ["over"]
     if op == ">" and ">" not in words and (over or name in quantities.times):
@@ -95,11 +116,22 @@ def _other_meaning(
 
 
 def _could_be_each(stated: Stated, amount: float, context: Context) -> bool:
-    """Whether a limit follows a mention of tests, at a size that single tests have."""
-    suite = context.quantities.suite
-    if is_counted(suite, stated.name) or amount > suite.column(stated.name).max():
+    """Whether a limit has a size that single tests have, and nothing shows that it is a total."""
+    quantities, name = context.quantities, stated.name
+    if is_counted(quantities.suite, name):
         return False
+    small = amount <= quantities.suite.column(name).max()
     if any(isinstance(other.statement, Limit) and other.statement.each for other in stated.earlier):
+        return small or stated.joint == ["and"]
+    if context.parser.parse("TESTS_WHOSE", max(stated.said.start - 1, 0)):
+        return True
+    if not small:
+        return False
+    # People add up time and money, but "priority <= 2" and "memory under 500" are about one test.
+    *_, last = words = context.words(stated.said.start, stated.said.end)
+    if not quantities.is_budget(name) and (last[0].isdigit() or stated.limit.amount.unit):
+        return True
+    if {"they", "test"} & set(words):
         return True
     for word in reversed(context.words(0, stated.said.start + 2)):
         if word in {*SENTENCE_ENDS, ","}:

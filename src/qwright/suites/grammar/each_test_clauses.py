@@ -17,7 +17,7 @@ RULES.constants(
 
 @rule(
     "condition",
-    "WHICH <op:bound> <amount:measure>",
+    "WHICH <op:bound> <amount:measure> [to run]",
     "HAVING <op:bound> <amount:measure>",
     "HAVING <quantity> [is | of] <op:bound> <amount>",
     "(WHICH | HAVING) <amount:measure> <op:late_bound>",
@@ -53,6 +53,7 @@ def _none(condition: Limit) -> Statements | None:
     return (replace(condition, op=NEGATED[condition.op]),) if condition.op in NEGATED else None
 
 
+RULES.constants("TESTS_WHOSE", {True: "TESTS (where | whose)"})
 RULES.constants("EACH", {True: "each | apiece | (per | for each | for any | a) [single] TEST"})
 
 

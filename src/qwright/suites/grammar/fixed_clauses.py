@@ -15,19 +15,17 @@ RULES.constants(
     "separator", {"and": "[',' | [','] (and | plus) | [','] NEW_LINE]", "or": "[','] (or | nor)"}
 )
 RULES.constants("RUN", {True: "run | include | keep | select | pick | execute | use"})
-RULES.constants(
-    "RUNS", {True: "run | be (run | included | kept | selected | in [there]) | stay [in]"}
-)
+RULES.constants("RUNS", {True: "run | be CHOSEN | stay [in]"})
+RULES.constants("ENSURE", {True: "(make sure | ensure) [that]"})
 RULES.constants("GOES", {True: "be (skipped | excluded | dropped | removed | left out)"})
 
 
 @rule(
     "some_tests",
-    "<tests:id> | '\"' <tests:id> '\"'",
+    "<tests:id> | '\"' <tests:id> '\"' | '[' <tests> ']'",
     "[[everything | all [TESTS] | TESTS] from] <tests:range> [INCLUSIVE]",
     "(everything | [all] [the] TESTS) (in | from | under) <tests:id>",
-    """(all [of] [the] | the | any) <tests:labels> TESTS
-        | [every | any] <tests:labels> (TEST | TESTS)""",
+    "[all [of] [the] | the | every] <tests:labels> (TEST | TESTS)",
     "([all] [the] TESTS | everything | anything) (with | where | whose | in) <tests:labelled>",
     """([all] [the] TESTS | everything | anything) (tagged | marked | labelled | labeled)
         <tests:label>""",
@@ -42,9 +40,9 @@ def _called_tests(tests: Tests) -> Tests:
     return replace(tests, bare_number=False)
 
 
-@rule("some_tests", "'[' <tests> ']'")
-def _bracketed(tests: Tests) -> Tests:
-    return tests
+@rule("some_tests", "any <tests:labels> (TEST | TESTS)")
+def _any_of(tests: Tests) -> Tests:
+    return replace(tests, any_of=True)
 
 
 @rule("labels", "<label> [<also:label>]")
@@ -67,22 +65,21 @@ RULES.constants(
 
 @rule(
     "clause",
-    """(always | [always] MUST [always] | (make | be) sure to | definitely | force) RUN LISTING
+    """(always | [always] FIRMLY [always] | (make | be) sure to | definitely | force) RUN LISTING
         [both] <tests>""",
-    "(include | including | require | pin | force) LISTING <tests>",
+    "(include | including | require | pin | force | SELECTION FIRMLY contain) LISTING <tests>",
     "(required | mandatory | must (have | haves) | whitelist) [TESTS] LISTING <tests>",
     "(always RUN | RUN) <tests> REGARDLESS",
-    """<tests> ((must | should | (has | have | needs | need) to) [always] RUNS
-        | always (runs | run) | stays [in])""",
-    """<tests> [is | are] (a must [have | run] | musts | required | mandatory | included
+    "<tests> (FIRMLY [always] RUNS | always (runs | run) | stays [in])",
+    """<tests> [is | are] (a must [have | run] | musts | required | mandatory | included | kept
         | non negotiable)""",
-    "make sure [that] <tests> ([always] (runs | run) | (is | are) (run | included | in))",
+    "ENSURE <tests> ([always] (runs | run) | (is | are) [always] CHOSEN)",
 )
 def _always(tests: Tests) -> Statements | None:
-    return None if tests.joined_by_or else (Fixed(tests, runs=True),)
+    return None if tests.joined_by_or or tests.any_of else (Fixed(tests, runs=True),)
 
 
-@rule("clause", "(run | keep | keeping | select) LISTING <tests>", "keep <tests> in")
+@rule("clause", "(run | keep | keeping | (i | we) need) LISTING <tests>", "keep <tests> in")
 def _run(tests: Tests) -> Statements | None:
     # "run 20" may well be a count.
     return None if tests.bare_number else _always(tests)
@@ -97,8 +94,9 @@ def _never_skipped(tests: Tests) -> Statements:
 
 @rule(
     "clause",
-    "(NOT (RUN | counting | including) | without [running] | RUN neither) LISTING <tests>",
+    "(NOT RUN | without [running] | RUN neither) LISTING <tests>",
     "<tests> (NOT RUNS | never runs) | (neither | none of) <tests> MUST RUNS",
+    "ENSURE <tests> (is | are) (not | never) CHOSEN",
 )
 def _never(tests: Tests) -> Statements:
     return (Fixed(tests, runs=False),)
@@ -106,16 +104,17 @@ def _never(tests: Tests) -> Statements:
 
 @rule(
     "clause",
-    "[always] (SKIP | ban | blacklist | excluded) LISTING <tests>",
+    "[always] (SKIP | ban | blacklist) LISTING <tests> [from THE SUBSET]",
+    "(excluded | forbidden | banned) [TESTS] LISTING <tests>",
     "(leave | keep) <tests> out",
     "<tests> (is | are) UNFIT [',' | '-'] [so] (SKIP THEM | leave THEM out | NOT RUN THEM)",
     """<tests> ([is | are] (excluded | banned) | (is | are) (a no [go] | out | off limits)
-        | (must | should | (has | have) to) GOES | stays out)""",
+        | FIRMLY GOES | stays out)""",
 )
 def _skipped(tests: Tests) -> Statements | None:
     return None if tests.joined_by_or else _never(tests)
 
 
-@rule("clause", "(drop | dropping | remove | no) LISTING <tests>")
+@rule("clause", "(drop | dropping | remove | no | never) LISTING <tests>")
 def _dropped(tests: Tests) -> Statements | None:
     return None if tests.bare_number else _skipped(tests)

@@ -67,7 +67,7 @@ def _goals(goal: Goal, last: Goal | None = None, rest: Goals = ()) -> Goals | No
     "clause",
     "<sense:optimize> [':'] <goals>",
     "<sense:optimize> '(' <goals> ')'",
-    "[GET] [the | a] <sense:extreme> [possible] <goals> [POSSIBLE] [out of it]",
+    "[GET] [the | a] <sense:extreme> [possible] <goals> [TESTS] [POSSIBLE] [out of it]",
     "[[GET] the | with] <sense:utmost> [possible] <goals> [POSSIBLE] [out of it]",
     "([GET] [the] best [possible] | optimize [for] [':']) <goals> [POSSIBLE]",
     "[GET] as <sense:degree> [of | a] <goals> as POSSIBLE",
@@ -95,7 +95,8 @@ def _optimize_the_loss(sense: Sense, quantity: Quantity) -> Statements:
     "[GET] [the | a] (smallest | minimal | minimum) [possible] SUBSET [POSSIBLE]",
     "REMOVE [all] [the] redundant TESTS",
     "(keep | make) SELECTION as small as POSSIBLE",
-    "(minimize | minimizing | shrink) [THE] [test] suite [as much as POSSIBLE]",
+    "(minimize | minimizing | shrink | reduce) [THE] [test] suite",
+    "MINIMIZE [THE] SUITE as (much | far) as POSSIBLE",
 )
 def _smallest() -> Statements:
     return (Goal(TEST_COUNT, "min"),)
@@ -163,7 +164,8 @@ def _formula(sense: Sense, product: Goal, addends: Goals) -> Statements:
     "clause",
     """[with | use | using | give (them | both | each)] (equal | the same)
         (weights | weight | weighting)""",
-    "[all | both] (equally (weighted | important) | weighted equally) | weights [are] equal",
+    "[all | both] [are] (equally [weighted | important] | (weighted | matter | count) equally)",
+    "weights [are] equal | [with | of] equal importance",
     "(weight | weigh) [them | both | the objectives | all objectives] equally",
 )
 def _equal_weights() -> Statements:
@@ -180,15 +182,15 @@ def _named_weights(quantity: Quantity, weight: float, rest: Weights | None = Non
     return Weights((weight, *rest.values), (quantity, *rest.names))
 
 
-@rule("ordered_weights", "<weight> [(',' | [','] and) <rest:ordered_weights>]")
-def _ordered_weights(weight: float, rest: Weights | None = None) -> Weights:
-    return Weights((weight, *(rest.values if rest else ())))
+@rule("ordered_weights", "<weight> (',' | [','] and) (<last:weight> | <rest:ordered_weights>)")
+def _ordered_weights(weight: float, last: float = 0, rest: Weights | None = None) -> Weights:
+    return Weights((weight, *(rest.values if rest else [last])))
 
 
 @rule(
     "clause",
     """[with | use] (weights | weight | weigh | weighted) [IS]
-        (<weights:named_weights> | <weights:ordered_weights> [','] respectively)""",
+        (<weights:named_weights> | <weights:ordered_weights> [[','] respectively])""",
 )
 def _weights(weights: Weights) -> Statements:
     return (weights,)
@@ -206,12 +208,15 @@ RULES.constants(
     "form",
     {
         "shares": """
-            [measure | measuring | express | count | with] [OBJECTIVES | them] [measured]
-                as [a] (share | shares | fraction | fractions | percentage | percentages)
+            [measure | measuring | express | treat | take | count | with]
+                [OBJECTIVES | them] [measured] as [a]
+                (share | shares | fraction | fractions | percentage | percentages | proportion)
                 [of TOTALS]
+            | [OBJECTIVES] [measured] relative to TOTALS
             | [OBJECTIVES] (normalize | normalized) [OBJECTIVES | them] [(by | to) TOTALS]""",
         "squared_shares": """
-            [score [a | the | each] (subset | selection) by | use | using | by | with]
+            [(score | rate | judge | evaluate) [a | the | each] (subset | selection) by
+                | use | using | by | with | minimize]
             [the] [weighted] [sum of] squared (distance | distances) (from | to) the ideal
             [point]""",
         "totals": """

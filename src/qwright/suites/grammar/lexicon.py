@@ -30,16 +30,18 @@ CLASSES = {
     "TOTAL": "total | summed | combined | overall | cumulative | aggregate | accumulated",
     "IN_TOTAL": "[in] total | altogether | overall | combined | in all | all told | together",
     "TODAY": "currently | already | now | today",
-    "MUST": """
-        must | should | shall | (has | have | needs | need | got) to | can | may | will""",
-    "NOT": "[do | does | must | should | shall | can | may | will | to] (not | never) [ever | to]",
+    "FIRMLY": "must | should | shall | (has | have | needs | need | got) to",
+    "MUST": "FIRMLY | can | may | will",
+    "NOT": """[do | does | must | should | shall | can | may | will | to] (not | never) [ever | to]
+        | (is | are) not allowed to | [i | we] do not want to""",
     "MINIMIZE": verbs("minimize reduce decrease lower cut shrink shorten"),
     "MAXIMIZE": verbs("maximize increase") + " | max out",
+    "PRESERVE": verbs("keep retain preserve maintain"),
     "KEEP": verbs(
-        "keep retain preserve maintain hold cover reach achieve hit catch kill detect capture "
-        "guarantee ensure give yield carry"
+        "hold cover reach achieve hit catch kill detect capture guarantee ensure give yield carry"
     )
-    + " | (give | gives | giving | gets) (me | us) | get to | account for | accounting for",
+    + " | PRESERVE | (give | gives | giving | gets) (me | us) | get to"
+    + " | (account | accounting) for",
     "PICK": verbs("select pick choose run execute find get include take contain")
     + " | (give | get | find | show) (me | us)",
     "SPEND": verbs("use spend") + " | spare | afford | allow",
@@ -50,10 +52,12 @@ CLASSES = {
     + " | get rid of | (throw | leave | cut) out | throw away",
     "LOSE": verbs("lose sacrifice miss") + " | give up | giving up",
     "SKIP": verbs("skip exclude omit avoid ignore disable deselect") + " | (leave | leaving) out",
-    "POSSIBLE": """
-        possible | (you | we | i) [possibly] can [get | find | manage] | achievable | attainable""",
+    "POSSIBLE": """possible | achievable | attainable
+        | (you | we | i) [possibly] can [get | find | manage | reach | achieve]""",
     "BUDGET": """[hard | strict | upper | total | ci]
         (budget | limit | cap | ceiling | allowance | deadline | timebox | window | slot)""",
+    "CHOSEN": """run | selected | chosen | picked | included | kept | executed | retained
+        | in [there] | (in | part of) THE (SUBSET | SUITE)""",
     "HAVE": "has | have | having",
     "IS": "is [now | only] | are | of | ':' | '='",
     "END": "'.' | ';' | '\\n' | '¶'",
@@ -81,7 +85,6 @@ QUESTIONS = {
         "How much, and of what?"
     ),
     "optional twice before after": "Say it as a limit, or as tests that always or never run.",
-    "weight weights weighted": "Put each weight beside its goal, as in (weight 0.7).",
 }
 
 # Words that give an order or pick tests out, and so have no place in a title or a remark.
@@ -94,6 +97,11 @@ DIRECTIVE_WORDS = frozenset(
     more less fewer half minimize maximize max min limit budget mandatory required optional
     please ensure make use so then""")
 )
+# In a reason, these wish for something or bring in further tests, where it should only describe.
+WISH_WORDS = frozenset(
+    split("""and as plus + likewise tests to be can could may would no want wants needed essential
+    banned allowed forbidden off alone twice ideally maybe ones exceed exceeding""")
+)
 # In a title, these say that a part of the suite is meant, or some tests of a kind.
 PART_WORDS = frozenset(
     split("""module modules component components package packages feature features folder directory
@@ -101,7 +109,8 @@ PART_WORDS = frozenset(
     old recent recently latest failing failed broken flaky stable slow slowest fast fastest quick
     short long critical important high low priority risky smoke unit integration ui security
     performance manual automated windows linux macos no not non that which and in on under over
-    p0 p1 p2 p3""")
+    p0 p1 p2 p3 different distinct diverse diversity speed coverage full best passing expensive
+    independent""")
 )
 # Real words that lie one slip away from a word of the grammar, and are never repaired into it.
 EVERYDAY_WORDS = frozenset(
@@ -109,5 +118,5 @@ EVERYDAY_WORDS = frozenset(
         minuet sill
     till sate quite sums trail causes cause uses exact rater timed tested coverall convert
     failed faulty flaky slower slowest lose loose lower lowers minus mute mutate stated wile bellow
-    ever lager larges chose coast posts sped spent tanks thee tree""")
+    ever lager larges chose coast posts sped spent tanks thee tree retrain covert""")
 ).union(DIRECTIVE_WORDS, PART_WORDS, *(words.split() for words in QUESTIONS))

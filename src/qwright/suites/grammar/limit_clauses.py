@@ -1,14 +1,7 @@
 """Clauses that limit a total, or what may be lost of it."""
 
 from qwright.suites.grammar.parser import Rules
-from qwright.suites.grammar.statements import (
-    NEGATED,
-    Amount,
-    Limit,
-    Quantity,
-    Statements,
-    Verb,
-)
+from qwright.suites.grammar.statements import NEGATED, Amount, Limit, Quantity, Statements, Verb
 from qwright.suites.requirement import Comparison
 
 RULES = Rules()
@@ -22,35 +15,45 @@ RULES.constants(
         "with": "(with | using) [only | just] | for | given",
         "<=": """[only] SPEND [only] | keep (only | just) | only keep
             | [LAST] (in | into) [only | just] | on a
-            | [[with | on | within | given] (a | THE)] BUDGET [IS]""",
+            | [INSIDE] [a | THE] BUDGET [IS]""",
     },
 )
+RULES.constants("INSIDE", {True: "with | on | in | within | under | given"})
 RULES.constants(
-    "REQUIRE", {True: "so [that] | such that | where | whose | ensure [that] | make sure [that]"}
+    "REQUIRE",
+    {True: "where | whose | (such | constraint) that | (so | ensure | make sure | require) [that]"},
 )
 RULES.constants(
     "AMOUNT_TO", {True: "LAST [to] | (add | adds | sum | sums) [up] to | total | reach"}
 )
 RULES.constants("LEAD_IN", {True: "[SUBJECT] (KEEP | get | bring | HAVE) | with | for | REQUIRE"})
-RULES.constants("SUBJECT", {True: "SELECTION MUST [still | only] | it | they | we [still] | MUST"})
+RULES.constants(
+    "SUBJECT",
+    {
+        True: """SELECTION MUST [still | only] | it | they | we [still] | MUST
+            | (i | we) (need | want) SELECTION to"""
+    },
+)
 
 
 @rule(
     "clause",
-    """[SUBJECT] [<verb> | LAST | HAVE | AMOUNT_TO] <op:bound> [a | THE] <amount:measure>
-        [IN_TOTAL | BUDGET]""",
+    "[SUBJECT] [<verb> | HAVE | AMOUNT_TO] <op:bound> [a | THE] <amount:measure> [IN_TOTAL]",
     "[SUBJECT] [<verb> | LAST] <amount:measure> [IN_TOTAL] <op:late_bound> [IN_TOTAL]",
     "[SUBJECT] [<verb> | LAST] <amount:measure> [IN_TOTAL] ',' <op:late_bound> PAUSE",
-    "(with | on | in | given) (a | THE) <amount:measure> <op:late_bound>",
+    "[SUBJECT] [LAST] (INSIDE | into) (a | THE) <amount:measure> <op:late_bound>",
     "[with] (a | THE) <amount:duration> <op:late_bound>",
-    "[<verb>] <op:bound> <amount:duration> (long | to run)",
+    "[SUBJECT] [<verb> | LAST] <op:bound> <amount:duration> (long | to (run | finish))",
     "(keep | keeping | get | bring) SELECTION [down] [to] <op:bound> <amount:measure> [IN_TOTAL]",
     "[LEAD_IN] <quantity> [':' | MUST] [AMOUNT_TO | to | of] <op:bound> <amount> [IN_TOTAL]",
-    "REQUIRE <quantity> (is | are) <op:bound> <amount> [IN_TOTAL]",
-    "[LEAD_IN] <quantity> [':' | '=' | MUST be | at | to | of] <amount> <op:late_bound>",
+    "[REQUIRE] <quantity> (is | are) (<op:bound> <amount> [IN_TOTAL] | <amount> <op:late_bound>)",
+    "[LEAD_IN] <quantity> [':' | '=' | [MUST] AMOUNT_TO | at | to | of] <amount> <op:late_bound>",
+    "(increase | raise | bring) <quantity> [up] to <op:bound> <amount>",
     "CUT <quantity> [down] to <op:bound> <amount>",
     "[IN_TOTAL] [':'] <op:bound> <amount:duration>",
-    "<op:bound> <amount:measure> MUST (remain | be (kept | preserved | retained | covered))",
+    """<op:bound> <amount:measure>
+        (MUST (remain | run | (be | stay | remain) (CHOSEN | preserved | covered | killed))
+        | [is | are] allowed)""",
 )
 def _bounded(
     op: Comparison, amount: Amount, quantity: Quantity | None = None, verb: str | None = None
@@ -59,18 +62,21 @@ def _bounded(
     return (Limit(measure, op),) if measure else None
 
 
-@rule("clause", "[<verb>] <number> (or <more:bound_word> | '+') <quantity>")
+@rule(
+    "fact",
+    "<quantity> (is | are) (<strict> | at least | exactly | <amount> <late_bound>)",
+    "(we | it | they) (have | has | take | takes | run | runs) (more | longer | over | at least)",
+)
+def _fact(**_: object) -> bool:
+    return True
+
+
+@rule("clause", "[SUBJECT] [<verb>] <amount> (or <op:bound_word> | '+') <quantity>")
+@rule("clause", "[SUBJECT] [<verb>] <amount:portion> (or <op:bound_word> | '+') of <quantity>")
 def _or_more(
-    number: float, quantity: Quantity, more: Comparison = ">=", verb: str | None = None
-) -> Statements:
-    return (Limit(Amount(number, None, quantity), more),)
-
-
-@rule("clause", "[SUBJECT] [<verb>] <share> (or <more:bound_word> | '+') of <quantity>")
-def _share_or_more(
-    share: float, quantity: Quantity, more: Comparison = ">=", verb: str | None = None
-) -> Statements:
-    return (Limit(Amount(share, "share", quantity), more),)
+    amount: Amount, quantity: Quantity, op: Comparison = ">=", verb: str | None = None
+) -> Statements | None:
+    return _bounded(op, amount, quantity)
 
 
 RULES.constants("bound_word", {"<=": "fewer | less", ">=": "more"})
@@ -93,8 +99,8 @@ def _forbidden(
     "clause",
     "[SELECTION MUST [still | only]] [<verb>] <amount:measure> [IN_TOTAL]",
     "[SUBJECT] [<verb>] <amount:everything>",
-    "<quantity> (':' | '=' | MUST be) <amount>",
-    "<verb> <quantity> (at | of) <amount>",
+    "<quantity> (':' | '=' | MUST (be | stay | remain) [at]) <amount>",
+    "(KEEP | SPEND | with) <quantity> (at | of) <amount>",
 )
 def _undirected(
     amount: Amount, verb: Verb | Comparison = "pick", quantity: Quantity | None = None
@@ -105,7 +111,10 @@ def _undirected(
 
 RULES.constants(
     "WE_HAVE",
-    {True: "(i | we) ['ve] [only | now] (have [got] | get | got) [only] | there (is | are) [only]"},
+    {
+        True: """(i | we | you) ['ve] [only | now] (have [got] | get | got) [only]
+            | there (is | are) [only]"""
+    },
 )
 
 
@@ -113,12 +122,13 @@ RULES.constants(
     "clause",
     "WE_HAVE [a] <amount:duration> [[of] <quantity>] [IN_TOTAL | BUDGET | to (spare | spend)]",
     "WE_HAVE (time | room | budget) for <amount:measure>",
+    "WE_HAVE a BUDGET of (<amount:measure> | <amount> for <quantity>)",
     "<amount:duration> (available | to spare | to spend)",
     "(limit | cap | restrict) [yourself | SELECTION] (to | at) <amount:measure>",
     "(limit | cap | restrict | CUT) <quantity> [down] (to | at) <amount>",
-    "<quantity> [is] (limited | capped) (to | at) <amount>",
+    "<quantity> is (limited | capped) (to | at) <amount>",
     "CUT (SELECTION | FULL_SUITE) [down] to <amount:measure>",
-    "[with | within | on] [a | THE] <quantity> BUDGET [IS] <amount>",
+    "[INSIDE] [a | THE] <quantity> BUDGET [IS] <amount>",
     "[with] [a | THE] (max | maximum) [allowed] <quantity> [IS] <amount>",
     "<quantity> (max | maximum) IS <amount>",
 )
@@ -203,12 +213,19 @@ RULES.constants(
 )
 
 
+RULES.constants("may_drop", {"lose": "(can | may) (drop | fall | go down)"})
+
+
 @rule(
     "clause",
     "[SUBJECT] <remove> [<op:bound>] <amount:measure>",
     "[SUBJECT] <remove> <amount:measure> <op:late_bound>",
     "CUT <quantity> [down] by ([<op:bound>] <amount> | <amount> <op:late_bound>)",
     "<quantity> MUST (drop | fall | shrink | go down) by <op:bound> <amount>",
+    "<quantity> <remove:may_drop> by <amount>",
+    "(REMOVE | take) [<op:bound>] <amount> off <quantity>",
+    "[with | SPEND] [<op:bound>] <amount> (less | fewer) <quantity>",
+    "[with] <quantity> loss [':' | of | MUST be] <op:bound> <amount>",
     "[with] <op:bound> <amount:measure> (loss | lost | saved)",
 )
 def _removed(
@@ -243,11 +260,13 @@ def _halved(quantity: Quantity) -> Statements:
     """([SUBJECT] NOT | without) (LOSE | REMOVE | reduce | reducing) [any [of] | a [single]]
         <quantity> [or <second:quantity>]""",
     "[SUBJECT] LOSE (no | none of) <quantity> [or <second:quantity>]",
-    "([with] no | without [any]) (loss | drop) (of | in) <quantity> [or <second:quantity>]",
+    """([with] no | without [any]) (loss | drop | reduction) (of | in) <quantity>
+        [or <second:quantity>]""",
     "([with] no | without [any]) <quantity> (loss | lost)",
-    "KEEP <quantity> [the same | unchanged | intact | as it is]",
+    "PRESERVE <quantity> [the same | unchanged | intact | as it is]",
     "<quantity> (NOT (drop | fall | decrease) | [MUST] (stay | stays) the same | unchanged)",
-    "(all | every | each) <quantity> MUST [still] (be | stay | remain) (covered | killed | caught)",
+    """(all | every | each) <quantity> FIRMLY [still] (be | stay | remain)
+        (covered | killed | caught) [by at least one TEST | at least once]""",
     "KEEP (all | every) <quantity> (covered | killed)",
 )
 def _nothing_lost(quantity: Quantity, second: Quantity | None = None) -> Statements:

@@ -1,19 +1,13 @@
 """Stated limits into constraints in the data's own units, each with a certain direction."""
 
+from dataclasses import replace
 from typing import cast
 
 from qwright.suites.grammar.context import Context
 from qwright.suites.grammar.doubts import SAY_WHICH, Stated, check_limit
 from qwright.suites.grammar.phrases import exactly
 from qwright.suites.grammar.sentences import Chain
-from qwright.suites.grammar.statements import (
-    MIRRORED,
-    Aside,
-    Goal,
-    Limit,
-    Quantity,
-    Said,
-)
+from qwright.suites.grammar.statements import MIRRORED, Aside, Goal, Limit, Quantity, Said
 from qwright.suites.grammar.tokens import SENTENCE_ENDS
 from qwright.suites.requirement import COUNT, Comparison, Condition, Constraint, Term
 from qwright.suites.suite import SECONDS
@@ -34,8 +28,12 @@ def read_limits(
                 raise context.ask(said, _TAKEN_BACK)
             correction = correction or said
         elif isinstance(said.statement, Limit):
-            rule = _rule(_in_its_sentence(said.statement, chain, position, context), terms, context)
-            _add(rules, said, rule, correction, context)
+            limit = said.statement
+            if correction and rules and context.parser.parse("measure", said.start):
+                limit = _corrected(cast(Limit, rules[-1][0].statement), limit)
+            stated = _in_its_sentence(limit, chain, position, context)
+            stated = replace(stated, earlier=()) if correction else stated
+            _add(rules, said, _rule(stated, terms, context), correction, context)
             correction = None
         elif correction:
             break
@@ -45,6 +43,11 @@ def read_limits(
         [rule for _, rule in rules if isinstance(rule, Constraint)],
         [rule for _, rule in rules if isinstance(rule, Condition)],
     )
+
+
+def _corrected(old: Limit, new: Limit) -> Limit:
+    """In "cut 30 s, sorry, 40 s" only the amount changes."""
+    return replace(old, amount=new.amount) if new.op == "pick" else new
 
 
 def _add(
@@ -77,7 +80,11 @@ def _compete(old: Constraint | Condition, new: Constraint | Condition) -> bool:
 def _in_its_sentence(limit: Limit, chain: Chain, position: int, context: Context) -> Stated:
     said = chain[position]
     words = context.words(0, said.start)
-    opening = max((at + 1 for at, word in enumerate(words) if word in SENTENCE_ENDS), default=0)
+    # What is lost can be listed over several lines, so there only a full stop ends the sentence.
+    last = chain[position - 1].statement
+    listing = isinstance(last, Limit) and last.removed and limit.op in (last.op, "pick")
+    ends = {"."} if listing else SENTENCE_ENDS
+    opening = max((at + 1 for at, word in enumerate(words) if word in ends), default=0)
     rules = (other for other in chain[:position] if not isinstance(other.statement, Aside))
     earlier = tuple(other for other in rules if opening < other.end <= said.start)
     joint = words[earlier[-1].end if earlier else opening :]
@@ -133,8 +140,10 @@ def _value(stated: Stated, context: Context) -> tuple[float, bool]:
             f"could be a value of {name} or a share of the suite's total. Write "
             f'"{amount.value:.0%} of the total {name}", or a plain number for the sum.',
         )
-    if counted and amount.unit is None and not amount.value.is_integer():
-        raise context.ask(stated.said, "is not a whole number. For a share, write a percentage.")
+    if counted and amount.unit is None:
+        as_a_score = cast(Quantity, amount.of).said.lower().endswith(("coverage", "score"))
+        if not amount.value.is_integer() or (as_a_score and amount.value <= 100):
+            raise context.ask(stated.said, 'is no clear count. Write as in "90 lines" or "90%".')
     return amount.value, amount.unit in ("%", "share")
 
 

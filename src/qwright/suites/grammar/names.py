@@ -62,8 +62,8 @@ class TestNames:
         places = [test.partition("[")[0].rpartition("::")[0] or test for test in self._suite.ids]
         for cells in [places, *map(self._suite.text, self._suite.text_columns)]:
             having = [
-                root in cell.casefold() and any(w in (root, f"{root}s") for w in name_words(cell))
-                for cell in cells
+                root[:4] in cell.casefold() and any(_akin(root, w) for w in name_words(cell))
+                for cell in set(cells)
             ]
             if any(having) and not all(having):
                 return True
@@ -113,6 +113,11 @@ class TestNames:
         return labels
 
 
+def _akin(root: str, word: str) -> bool:
+    """Whether the data's word is this one, or is short for it as auth is for authentication."""
+    return word in (root, f"{root}s") or (len(word) >= 4 and root.startswith(word))
+
+
 def match_list(parser: Parser, start: int) -> Matches:
     """Tests joined by commas, "and" or "or"; the last two may belong to the next clause."""
     lists: list[tuple[int, Tests]] = []
@@ -134,6 +139,7 @@ def _joined(first: Tests, second: Tests) -> Tests:
         first.notes + second.notes,
         first.doubt or second.doubt,
         first.joined_by_or or second.joined_by_or,
+        first.any_of or second.any_of,
         first.bare_number,
     )
 

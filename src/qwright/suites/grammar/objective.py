@@ -7,6 +7,7 @@ from qwright.suites.grammar.sentences import Chain
 from qwright.suites.grammar.statements import Aside, Goal, Said, Scale, Weights
 from qwright.suites.grounding import listed
 from qwright.suites.requirement import COUNT, Form, Sense, Term
+from qwright.suites.units import name_words
 
 _SHARES = "Measure each objective as a share of the whole suite's total."
 
@@ -19,6 +20,11 @@ def read_objective(chain: Chain, context: Context) -> tuple[Form, list[Term]]:
         if isinstance(goal := said.statement, Goal):
             name = context.name(goal.of)
             sense = goal.sense or _better(name, said, context)
+            by_rank = {"highest", "lowest", "top"} & set(context.words(said.start, said.end))
+            if by_rank and {"priority", "rank"} & set(name_words(name)):
+                raise context.ask(
+                    said, f'is unclear: is 1 the highest {name}? Say "maximize" or "minimize".'
+                )
             if senses.setdefault(name, sense) != sense or name in weights:
                 raise context.ask(said, f"makes {name} a goal a second time. Which one holds?")
             if goal.weight is not None:

@@ -27,15 +27,14 @@ RULES.constants(
     "part",
     {2: "half", 3: "third | thirds", 4: "quarter | quarters", 5: "fifth | fifths", 10: "tenth"},
 )
-RULES.constants(
-    "time_unit",
-    {
-        0.001: "ms | msec | millisecond | milliseconds",
-        1.0: "s | sec | secs | second | seconds",
-        60.0: "m | min | mins | minute | minutes",
-        3600.0: "h | hr | hrs | hour | hours",
-    },
-)
+_TIME_UNITS = {
+    0.001: "ms | msec | millisecond | milliseconds",
+    1.0: "s | sec | secs | second | seconds",
+    60.0: "m | min | mins | minute | minutes",
+    3600.0: "h | hr | hrs | hour | hours",
+}
+_UNIT_WORDS = {*OTHER_UNITS, *split(" ".join(_TIME_UNITS.values()))}
+RULES.constants("time_unit", _TIME_UNITS)
 for _spelling, _unit in OTHER_UNITS.items():
     RULES.constants("other_unit", {_unit: _spelling})
 RULES.constants("PERCENT", {True: "'%' | percent | per cent | pct"})
@@ -136,6 +135,7 @@ RULES.constants(
 )
 
 
+@rule("portion", "<share>")
 @rule("amount", "<share> OF_THE_WHOLE", "<share:fraction>", "<share> of <quantity>")
 def _share_of_the_whole(share: float, quantity: Quantity | None = None) -> Amount:
     return Amount(share, "share", quantity)
@@ -144,10 +144,12 @@ def _share_of_the_whole(share: float, quantity: Quantity | None = None) -> Amoun
 RULES.constants(
     "OF_THE_SUITE",
     {
-        True: """(of | in | from | across)
+        True: """(of | in | from | across | over)
             (FULL_SUITE | the (selected | chosen) TESTS | the selection)
             | [that | which] (FULL_SUITE | we) [TODAY]
               (covers | cover | kills | kill | finds | catches | detects | reaches) [TODAY]
+            | it takes to run FULL_SUITE | that are TODAY covered
+            | as (FULL_SUITE | today | before | now)
             | by FULL_SUITE | [that are] [TODAY] (covered | killed | found | detected)
             (TODAY | by FULL_SUITE)"""
     },
@@ -173,14 +175,15 @@ def _number_of_tests() -> Quantity:
 
 
 # A measure is an amount that says, or lets one tell, what it is an amount of.
-@rule("measure", "<amount:with_unit> [[of | off] <quantity>]")
+@rule("measure", "<amount:with_unit> [[of] <quantity>]")
 def _measure(amount: Amount, quantity: Quantity | None = None) -> Amount:
     return replace(amount, of=quantity)
 
 
 @rule("measure", "<number> <quantity>")
-def _so_many(number: float, quantity: Quantity) -> Amount:
-    return Amount(number, None, quantity)
+def _so_many(number: float, quantity: Quantity) -> Amount | None:
+    # "30 seconds" is a duration, even where a column is named seconds.
+    return None if quantity.said.lower() in _UNIT_WORDS else Amount(number, None, quantity)
 
 
 @rule("measure", "<number> of <quantity>")
@@ -193,7 +196,7 @@ def _percent(percentage: float, quantity: Quantity) -> Amount:
     return Amount(percentage, "%", quantity)
 
 
-@rule("measure", "<share> (of | off) [all [of]] <quantity>", "<share:fraction> <quantity>")
+@rule("measure", "<share> of [all [of]] <quantity>", "<share:fraction> <quantity>")
 @rule(
     "everything", "(all [of] | every | each | [THE] (full | complete | same | current)) <quantity>"
 )
@@ -210,9 +213,9 @@ RULES.constants(
     "strict",
     {
         "<": """[strictly] (under | below
-            | (less | fewer | lower | shorter | faster | smaller) than)""",
+            | (less | fewer | lower | shorter | faster | smaller) (than | then))""",
         ">": """[strictly] (over | above | beyond | past | exceed | exceeds | exceeding
-            | (more | greater | higher | longer | slower | larger | bigger) than)""",
+            | (more | greater | higher | longer | slower | larger | bigger) (than | then))""",
     },
 )
 RULES.constants(
@@ -231,7 +234,8 @@ RULES.constants(
 RULES.constants(
     "late_bound",
     {
-        "<=": """[at] (max | maximum) | tops | at [the] most | or (less | fewer | under | below)
+        "<=": """[at] (max | maximum) | tops | at [the] most
+            | or (less | fewer | lower | under | below)
             | BUDGET | no (more | longer)""",
         ">=": "[at] (LATE_MIN | minimum) | at [the] least | or (more | higher | above | better)",
         "==": "exactly | no more [',' | and] no (less | fewer)",

@@ -27,9 +27,10 @@ _DISPENSABLE = {
     *split("ms msec millis milliseconds s sec secs seconds min mins minutes h hrs hours in"),
     *split("avg average mean median total num n number of count score pct percent test"),
 }
-_COSTS = {"cost", "price", "usd", "eur", "energy", "memory", "effort"}
+_BUDGETS = {"cost", "price", "usd", "eur", "energy", "effort"}
+_COSTS = {*_BUDGETS, "memory", "ram", "flakines", "flaky", "flake"}
 _GAINS = {"failure", "fault", "bug", "defect", "coverage", "covered", "mutant", "killed"}
-_RATES = {"rate", "ratio", "probability", "pct", "percent", "percentage", "coverage", "flakiness"}
+_RATES = {"rate", "ratio", "probability", "pct", "percent", "percentage", "coverage", "flakines"}
 _STEMS = {"fail": "failure", "prob": "probability", "branches": "branch", "stmt": "statement"}
 _ADJECTIVES = {
     **dict.fromkeys(split("fast faster fastest quick quickly quickest short shortest"), "runtime"),
@@ -49,6 +50,8 @@ _FAULTS = [
     "past/known/historical/detected/killed/seeded/ {0}",
     "{0} found/detected/caught/killed/detection/coverage/kill",
 ]
+_SPENT = "use/usage/used/consumption/consumed/spent"
+_GAINED = "covered/found/caught/detected/score"
 _COVERED = ["covered/ {0}", "{0} covered/coverage", "covered/ {0} of code"]
 
 
@@ -111,6 +114,10 @@ class Quantities:
         """Whether everyone wants less of this."""
         return name == COUNT or name in self.times or not _COSTS.isdisjoint(_header(name))
 
+    def is_budget(self, name: str) -> bool:
+        """Whether everyone thinks of this as adding up over the tests."""
+        return name in self.times or not _BUDGETS.isdisjoint(_header(name))
+
     def is_gain(self, name: str) -> bool:
         """Whether everyone wants more of this."""
         by_name = name.lower() == "rate" or not _GAINS.isdisjoint(_header(name))
@@ -118,7 +125,7 @@ class Quantities:
 
     def is_rate(self, name: str) -> bool:
         """Whether a column's own values could be written as percentages."""
-        if is_counted(self.suite, name) or self.is_cost(name):
+        if is_counted(self.suite, name) or self.is_budget(name):
             return False
         return (
             "%" in name or bool(_RATES & set(_header(name))) or self.suite.column(name).max() <= 1
@@ -156,15 +163,17 @@ class Quantities:
             return tuple(n for n in self.units if _core(n) in _spell(_FAULTS, "/".join(words)))
 
         rates = self._headed("rate", "failure rate", "failure probability", "failure ratio")
+        costs = tuple(name for name in self.units if "cost" in _header(name))
         main = ("coverage",) if "coverage" in self.suite.coverages else ()
         matrix = ("faults",) if "faults" in self.suite.coverages else ()
         meanings = [
             (_spell(_COUNT), (COUNT,)),
             (_spell(_TIME), self.times),
-            (_spell(_COST), self._headed("cost")),
+            (_spell(_COST), self._headed("cost") or costs),
             (_spell(_FAILURE_RATE), rates),
+            (_spell(["business value"]), self._headed("value")),
             (_spell(["code/test/ coverage", "covered/ code"]), main or self._headed("coverage")),
-            (_spell(_COVERED, "line/statement"), covering("lines", "items")),
+            (_spell(_COVERED, "line/statement"), covering("lines", "statements", "items")),
             (_spell(_COVERED, "branch"), covering("branches") or covering("items")),
             (_spell(_COVERED, "item/requirement/function"), covering("items")),
             (_spell(_FAULTS, "fault/bug/defect"), matrix + about("fault", "bug", "defect")),
@@ -178,7 +187,11 @@ class Quantities:
         exact: dict[Phrase, list[str]] = {}
         for name in self.units:
             plain = tuple(word for word in _header(name) if word not in OTHER_UNITS)
-            for phrase in {_core(name), plain, *([("rate",)] if "rate" in _header(name) else [])}:
+            short = {_core(name), plain, *([("rate",)] if "rate" in _header(name) else [])}
+            tails = _spell([_SPENT if self.is_cost(name) else _GAINED])
+            tails |= {("in", word) for word in _header(name) if word in OTHER_UNITS}
+            tails |= {("time",)} if name in self.times else set()
+            for phrase in short | {_core(name) + tail for tail in tails if _core(name)}:
                 shortened.setdefault(phrase, []).append(name)
             for phrase in {_header(name), _stems(token.word for token in tokenize(name)[:-1])}:
                 exact.setdefault(phrase, []).append(name)

@@ -69,7 +69,8 @@ def read_requirement(text: str, suite: Suite, time_unit: TimeUnit | None = None)
 def _parse(text: str, quantities: Quantities) -> tuple[Parser, Chain]:
     """The clauses, taking each line as a sentence or else, if that fails, as wrapped prose."""
     terminals = _terminals(quantities)
-    targets = (GRAMMAR.words | quantities.words | {"regression"}) - phrases.NUMBER_WORDS
+    plurals = {f"{word}s" for word in quantities.words if len(word) > 4}
+    targets = (GRAMMAR.words | quantities.words | plurals | {"regression"}) - phrases.NUMBER_WORDS
     known = targets | phrases.NUMBER_WORDS | lexicon.EVERYDAY_WORDS
     tokens = [
         token if stem(token.word) in quantities.words else with_repairs(token, known, targets)
@@ -124,7 +125,7 @@ def _note_liberties(chain: Chain, context: Context) -> None:
         aside = said.statement
         if isinstance(aside, Aside) and aside.kind != "correction":
             as_written.update(range(said.start, said.end))
-            if aside.kind in ("remark", "occasion"):
+            if aside.kind in ("remark", "occasion", "complaint"):
                 meaning = "a remark: it sets no rule"
             elif aside.kind == "title" or has_goal:
                 meaning = "a title: it sets no goal and leaves no test out"
@@ -155,6 +156,8 @@ def _fixed_tests(chain: Chain, context: Context, *, runs: bool) -> list[str]:
 def _check_asides(chain: Chain, requirement: Requirement, context: Context) -> None:
     """What the text says of units, or of what does not matter, must fit the rest."""
     used = {*requirement.quantities, *(rule.of for rule in requirement.each_test)}
+    if occasions := [said for said in chain if said.statement == Aside("occasion")][1:]:
+        raise context.ask(occasions[0], "is a second occasion. Write a requirement for each.")
     for said in chain:
         if isinstance(said.statement, Indifferent) and context.name(said.statement.of) in used:
             raise context.ask(said, "is about something that has a goal or a limit. Which holds?")

@@ -15,6 +15,7 @@ from qwright.suites.totals import total_of
 from qwright.suites.units import amount_text
 
 _LONGEST_QUOTE = 40  # tokens
+_WEIGHTS = "Put each weight beside its goal, as in (weight 0.7)."
 _ID_LIKE = re.compile(r"[^\W\d]\S*(?:\d|_|::)\S*(?<![.,;!?)])")
 
 
@@ -29,7 +30,7 @@ def unplaced(
     )
     sentences = [
         f'Cannot place "{parser.quote(start, end)}".',
-        question or lack,
+        question or lack or (_WEIGHTS if "weight" in parser.quote(start, end).lower() else None),
         f'A wording that works on this data: "{example(quantities)}"',
         "For free wording, name a language model with --model.",
     ]
@@ -77,8 +78,8 @@ def _question(tokens: Collection[Token]) -> str | None:
     if any(token.word[0].isdigit() and token.number is None for token in tokens):
         return "Write numbers as in 1.5, 1,500 or 1 h 30 min."
     words = {token.word for token in tokens}
-    if words & {"more", "less", "fewer"}:
-        words.discard("or")
+    if words & {"more", "less", "fewer", "higher", "as"}:
+        words -= {"or", "much"}
     for triggers, question in QUESTIONS.items():
         if words & set(triggers.split()):
             return question

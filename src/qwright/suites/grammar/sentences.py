@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from qwright.errors import RequirementError
 from qwright.suites.grammar.parser import Matches, Parser
-from qwright.suites.grammar.statements import Aside, Fixed, Said, Statements
+from qwright.suites.grammar.statements import TEST_COUNT, Aside, Fixed, Limit, Said, Statements
 from qwright.suites.grammar.tokens import SENTENCE_ENDS
 
 Chain = tuple[Said, ...]
 _COMPARISON_SIGNS = ("<", ">", "<=", ">=", "==")
+_APART = {*SENTENCE_ENDS, ",", "-", "|", "(", ")", "and", "but", "also", "plus"}
+_CONDITIONAL = {"provided", "long", "given", "while", "whilst", "to"}
 
 
 @dataclass
@@ -57,7 +59,7 @@ def _steps(parser: Parser, start: int, chain: Chain) -> Iterator[tuple[int, Stat
         return
     yield from ((end, ()) for end, _ in parser.parse("JOINT", start))
     for end, statements in parser.parse("clause", start):
-        if not (last and last.end == start and _needs_a_joint(parser, last, statements)):
+        if not (last and statements and _continues(parser, last, start, statements)):
             yield end, statements
     yield from ((end, (aside,)) for end, aside in _asides(parser, start, last))
     # "Never run X. Otherwise, ..." means "apart from that".
@@ -65,10 +67,22 @@ def _steps(parser: Parser, start: int, chain: Chain) -> Iterator[tuple[int, Stat
         yield start + 1, ()
 
 
-def _needs_a_joint(parser: Parser, last: Said, following: Statements) -> bool:
-    """Whether these words continue the last clause, as in "never run A without B"."""
-    both_fixed = all(isinstance(part, Fixed) for part in (last.statement, *following))
-    return bool(following and both_fixed) or parser.tokens[last.end].word in _COMPARISON_SIGNS
+def _continues(parser: Parser, last: Said, start: int, following: Statements) -> bool:
+    """Whether the words from here on qualify the last clause, and so are no clause of their own."""
+    before, word = last.statement, parser.tokens[start].word
+    joint = {token.word for token in parser.tokens[last.end : start]}
+    if not joint and word in (*_COMPARISON_SIGNS, "a", "an"):  # "$5 an hour"
+        return True
+    if isinstance(before, Fixed) and isinstance(following[0], Fixed):  # "run A provided B runs"
+        lead = {token.word for token in parser.tokens[max(last.start - 2, 0) : last.start]}
+        conditional = (joint | lead) & _CONDITIONAL and joint.isdisjoint(SENTENCE_ENDS)
+        return bool(conditional) or joint.isdisjoint(_APART)
+    # "skip the P2 tests with the lowest risk", "drop 10 tests that take over 5 s"
+    singles_out = isinstance(before, Fixed) or (
+        isinstance(before, Limit)
+        and (before.each or (before.removed and before.amount.of == TEST_COUNT))
+    )
+    return singles_out and joint.isdisjoint(_APART | _CONDITIONAL) and word != "without"
 
 
 def _asides(parser: Parser, start: int, last: Said | None) -> Matches:

@@ -35,6 +35,8 @@ class Amount:
         """This amount as one of the quantity, unless it says that it is of another."""
         if quantity is None:
             return self
+        if quantity == TEST_COUNT and self.unit == "s":  # "the tests must take 5 minutes"
+            return None
         return Amount(self.value, self.unit, quantity) if self.of in (None, quantity) else None
 
 
@@ -66,6 +68,8 @@ class Tests:
     # Why the words name no definite tests after all.
     doubt: str | None = None
     joined_by_or: bool = False
+    # "any P0 test" is all of them when it is barred, and perhaps one when it is asked for.
+    any_of: bool = False
     bare_number: bool = False
 
 
@@ -111,7 +115,7 @@ class Indifferent:
 class Aside:
     """Words that set no rule: a title, the reason for a rule, or a mark that one is taken back."""
 
-    kind: Literal["title", "shrinking title", "remark", "occasion", "correction"]
+    kind: Literal["title", "shrinking title", "remark", "occasion", "complaint", "correction"]
 
 
 Statement = Goal | Limit | Fixed | Weights | Scale | Unit | Indifferent | Aside
