@@ -176,6 +176,11 @@ def test_memory_cannot_be_had_past_the_limit(run, succeeded):
     assert run(lift, limits=limits).ending == "error"
 
 
+def test_a_librarys_own_words_for_lack_of_memory_are_understood(run):
+    words = "OpenBLAS error: Memory allocation still failed after 10 retries, giving up."
+    assert run(f"raise SystemExit({words!r})").ending == "memory"
+
+
 def test_peak_memory_is_the_childs_own(run):
     execution = run("import time; held = b'x' * (60 * 2**20); time.sleep(0.5)")
     assert 60 < execution.peak_memory_mb < 100

@@ -141,7 +141,7 @@ def test_an_infeasible_model_names_its_conflict(cli):
     )
     ran = cli("solve", "m.lp")
     assert ran.status == 3
-    assert "'both', 'one'." in ran.err
+    assert "'both' and 'one'." in ran.err
 
 
 @pytest.mark.parametrize(
@@ -234,3 +234,11 @@ def test_a_bad_settings_file_is_named(content, cli):
     ran = cli("run", "--text", TEXT, "--data", write_suite())
     assert ran.status == 2
     assert content.split()[0] in ran.err or "qwright.toml" in ran.err
+
+
+def test_the_summary_says_one_test_and_no_negative_zero(cli):
+    Path("suite.csv").write_text("test,time\na,0\nb,2\n")
+    text = "Minimize the total time with at least 1 test."
+    shown = cli("run", "--text", text, "--data", "suite.csv", "--solver", "exact").out
+    assert "count: 2 tests -> 1 test (50.0%)" in shown
+    assert "-0" not in shown.partition("Folder")[0]

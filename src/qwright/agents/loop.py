@@ -16,6 +16,7 @@ from qwright.errors import InputError, QwrightError
 from qwright.record.folder import TRANSCRIPT, RunFolder
 from qwright.record.schema import Usage
 from qwright.settings import Settings
+from qwright.wording import counted
 
 
 class AttemptsExhaustedError(QwrightError):
@@ -23,7 +24,7 @@ class AttemptsExhaustedError(QwrightError):
 
     def __init__(self, role: str, attempts: int, faults: Sequence[str]) -> None:
         last = " ".join(" ".join(faults).split())[:500]
-        tries = "1 attempt" if attempts == 1 else f"{attempts} attempts"
+        tries = counted(attempts, "attempt")
         super().__init__(f"The {role} role gave no acceptable reply in {tries}: {last}")
         self.faults = list(faults)
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from qwright.record.evidence import Check, Verdict
 from qwright.record.schema import Result, SummaryRows
 from qwright.record.trace import START, Trace
+from qwright.wording import counted, number_text
 
 _SHOWN = 12
 _STOPS = {
@@ -122,7 +123,7 @@ class RunResult(Result):
         return [*rows, ("Verdict", f"{self.verdict}. {self.reason}")]
 
     def _contributions(self) -> SummaryRows:
-        work, value = self.quantum, _number(self.objective)
+        work, value = self.quantum, number_text(self.objective)
         if self.solver in ("exact", "anneal", "ga"):
             return [
                 ("Value", f"{value}, from the classical solver '{self.solver}': no circuit ran")
@@ -130,14 +131,12 @@ class RunResult(Result):
         if work.start is None:
             circuits = f"{self.solver} on {work.max_qubits} qubits" if work.blocks else "no circuit"
             return [("Value", f"{value}, from {circuits}")]
-        origin = (
-            f"a classical rounded relaxation; presolve fixed {_many(work.fixed_by_presolve, 'bit')}"
-        )
-        start = f"{_number(work.start_objective)}{'' if work.start_feasible else ', infeasible'}"
-        gain = (
-            _many(work.moves, "accepted sample") if work.moves else "the classical start, unchanged"
-        )
-        circuits = f"{_many(work.blocks, 'QAOA block')} of up to {work.max_qubits} qubits"
+        fixed = counted(work.fixed_by_presolve, "bit")
+        moves = counted(work.moves, "accepted sample")
+        origin = f"a classical rounded relaxation; presolve fixed {fixed}"
+        start = number_text(work.start_objective) + ("" if work.start_feasible else ", infeasible")
+        gain = moves if work.moves else "the classical start, unchanged"
+        circuits = f"{counted(work.blocks, 'QAOA block')} of up to {work.max_qubits} qubits"
         effort = (
             f"{circuits}, {work.shots:,} shots" if work.blocks else "no quantum step was needed"
         )
@@ -153,29 +152,27 @@ class RunResult(Result):
     def _reference(self) -> tuple[str, str]:
         found = self.reference
         if found.proven and found.objective is not None:
-            return "Optimum", f"{_number(found.objective)} (proven classically by {found.solver})"
-        known = f"best {_number(found.objective)}, bound {_number(found.bound)}"
+            return (
+                "Optimum",
+                f"{number_text(found.objective)} (proven classically by {found.solver})",
+            )
+        known = f"best {number_text(found.objective)}, bound {number_text(found.bound)}"
         return "Reference", f"{known} ({found.solver}, classical; no optimum proven)"
 
 
-def _many(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def _number(value: float | None) -> str:
-    if value is None:
-        return "unknown"
-    return f"{value:,.0f}" if abs(value) >= 1e6 else f"{value:,.6g}"
-
-
 def _before_and_after(total: Total) -> str:
-    unit = f" {total.unit}" if total.unit else ""
+    def amount(value: float) -> str:
+        unit = total.unit or ""
+        if value == 1 and unit not in ("s", "ms"):
+            unit = "branch" if unit == "branches" else unit.removesuffix("s")
+        return f"{number_text(value)} {unit}".rstrip()
+
     share = f" ({total.after / total.before:.1%})" if total.before > 0 else ""
-    return f"{total.of}: {_number(total.before)}{unit} -> {_number(total.after)}{unit}{share}"
+    return f"{total.of}: {amount(total.before)} -> {amount(total.after)}{share}"
 
 
 def _assignment(solution: dict[str, int | float]) -> str:
-    named = [f"{name} = {_number(value)}" for name, value in solution.items() if value]
+    named = [f"{name} = {number_text(value)}" for name, value in solution.items() if value]
     more = f", and {len(named) - _SHOWN:,} more (see --json)" if len(named) > _SHOWN else ""
     zeros = "; the rest are 0" if len(named) < len(solution) else ""
     return ", ".join(named[:_SHOWN]) + more + zeros if named else "every variable is 0"

@@ -18,8 +18,9 @@ from qwright.record.trace import Trace
 from qwright.report import page_charts
 from qwright.report.page_circuit import draw_circuit
 from qwright.report.page_graph import draw_graph
-from qwright.report.page_values import abridged, duration, find, number
+from qwright.report.page_values import abridged, duration, find
 from qwright.suites.insight import Insight
+from qwright.wording import number_text
 
 Stored = TypeVar("Stored", bound=BaseModel)
 
@@ -42,7 +43,7 @@ def write_report(folder: str | Path) -> Path:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"number": number, "duration": duration, "abridged": abridged}
+    templates.filters |= {"number": number_text, "duration": duration, "abridged": abridged}
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     assets = files("qwright.report") / "page_templates"
     script = (assets / "page.js").read_text("utf-8")

@@ -7,8 +7,8 @@ from typing import ClassVar
 
 from qwright.record.results import RunResult
 from qwright.record.trace import Trace
-from qwright.report.page_values import number
 from qwright.suites.insight import Insight, Quantity
+from qwright.wording import number_text
 
 Point = tuple[float, float]
 _MAX_DOTS = 500
@@ -105,7 +105,9 @@ def progress(trace: Trace, result: RunResult) -> Chart | None:
         if block.accepted is not None and y.low <= block.objective <= y.high
     ]
     start = "classical start" if trace.start_kind == "relaxation" else "cold start"
-    start += f" {number(trace.start_objective)}{'' if trace.start_feasible else ' (infeasible)'}"
+    start += (
+        f" {number_text(trace.start_objective)}{'' if trace.start_feasible else ' (infeasible)'}"
+    )
     caption = "The line is the best feasible value so far. "
     caption += (
         "Each dot is a circuit's sample that the search moved to; hollow ones break a rule."
@@ -117,7 +119,7 @@ def progress(trace: Trace, result: RunResult) -> Chart | None:
     chart.dots = moves[:: len(moves) // _MAX_DOTS + 1]
     if target is not None:
         name = "bound" if found.objective is None else "optimum" if found.proven else "reference"
-        chart.level = target, f"{name} {number(target)}"
+        chart.level = target, f"{name} {number_text(target)}"
     return chart
 
 
@@ -156,4 +158,4 @@ def _title(quantity: Quantity) -> str:
 
 
 def _amount(value: float, quantity: Quantity) -> str:
-    return f"{number(value)} {quantity.unit or quantity.label}"
+    return f"{number_text(value)} {quantity.unit or quantity.label}"

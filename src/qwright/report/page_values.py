@@ -4,14 +4,9 @@ from collections import deque
 from itertools import islice
 from typing import Any
 
+from qwright.wording import number_text
+
 _ITEMS, _FIELDS, _CHARACTERS, _DEPTH = 8, 24, 6000, 6
-
-
-def number(value: float | None) -> str:
-    """Six significant digits, or all of a large number."""
-    if value is None:
-        return "unknown"
-    return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value + 0:,.6g}"
 
 
 def duration(seconds: float) -> str:
@@ -36,7 +31,7 @@ def abridged(value: Any, depth: int = 0) -> Any:
         return "…" if value else "none"
     if isinstance(value, bool) or value is None:
         return {True: "yes", False: "no", None: "none"}[value]
-    text = number(value) if isinstance(value, float) else str(value)
+    text = number_text(value) if isinstance(value, float) else str(value)
     return text if len(text) <= _CHARACTERS else text[:_CHARACTERS] + "…"
 
 

@@ -30,7 +30,7 @@ Ending = Literal["finished", "error", "killed"] | Overrun
 _STDERR_KEPT = 20_000
 # How Python, Rust, C++, OpenBLAS and the loader each say that an allocation failed.
 _OUT_OF_MEMORY = re.compile(
-    r"MemoryError|memory allocation (of|still)|bad_alloc|Cannot allocate memory|failed to map"
+    r"MemoryError|[Mm]emory allocation (of|still)|bad_alloc|Cannot allocate memory|failed to map"
 )
 
 

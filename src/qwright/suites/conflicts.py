@@ -5,14 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from qwright.model import Model
+from qwright.model.conflict import minimal_conflict
 from qwright.record.evidence import Reference
-from qwright.suites.grounding import listed
 from qwright.suites.model import build_model, inclusive_bound
 from qwright.suites.readback import quantity_text
 from qwright.suites.requirement import COUNT, Condition, Constraint, Requirement, Sense, Term
 from qwright.suites.suite import Suite, TimeUnit
 from qwright.suites.totals import barred_rows, broken_rules, rule_name, suite_total
 from qwright.suites.units import amount_text, share_text, unit_of
+from qwright.wording import listed
 
 Solve = Callable[[Model], Reference]
 
@@ -47,7 +48,7 @@ def explain_infeasible(
 
     if not infeasible(rules):
         return None
-    conflict = _minimal(list(dict.fromkeys(rules)), infeasible)
+    conflict = minimal_conflict(list(dict.fromkeys(rules)), infeasible)
     names = _names(conflict, suite, time_unit)
     opening = (
         f"No selection meets {names[0]}."
@@ -83,20 +84,6 @@ def _plainly_feasible(requirement: Requirement, suite: Suite) -> bool:
     ]
     fewest = max([len(set(requirement.include)), *(math.ceil(n) for op, n in counts if op != "<=")])
     return any(not broken_rules(requirement, suite, some) for some in (allowed, allowed[:fewest]))
-
-
-def _minimal(rules: list[_Rule], infeasible: Callable[[list[_Rule]], bool]) -> list[_Rule]:
-    """Drop runs of rules that the conflict survives, halving the runs down to single rules."""
-    size = len(rules)
-    while size > 1:
-        size, start = math.ceil(size / 2), 0
-        while start < len(rules):
-            rest = rules[:start] + rules[start + size :]
-            if infeasible(rest):
-                rules = rest
-            else:
-                start += size
-    return rules
 
 
 def _names(conflict: list[_Rule], suite: Suite, time_unit: TimeUnit | None) -> list[str]:

@@ -1,7 +1,7 @@
 """Checks that a requirement, from any source, speaks of things that the data holds."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from rapidfuzz import process
 
@@ -9,6 +9,7 @@ from qwright.errors import InputError, RequirementError
 from qwright.suites.requirement import COUNT, Requirement
 from qwright.suites.suite import Suite
 from qwright.suites.totals import is_counted, suite_total
+from qwright.wording import listed
 
 
 def ground(requirement: Requirement, suite: Suite) -> None:
@@ -72,14 +73,6 @@ def unknown_test(test: str, suite: Suite) -> str:
     nearest = process.extractOne(test, suite.ids, processor=str.casefold, score_cutoff=70)
     hint = f"Is {nearest[0]!r} meant?" if nearest else f"Its ids look like {suite.ids[0]!r}."
     return f"The data has no test {test!r}. {hint}"
-
-
-def listed(names: Iterable[str], limit: int = 8) -> str:
-    """Names as a phrase, "a, b and c", cut short where there are many."""
-    shown = list(names)
-    if len(shown) > limit:
-        shown[limit - 1 :] = [f"{len(shown) - limit + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def _check_column(name: str, suite: Suite, choices: Sequence[str]) -> None:

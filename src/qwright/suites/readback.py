@@ -1,11 +1,11 @@
 """A requirement said back in plain sentences, for its writer to check."""
 
-from qwright.suites.grounding import listed
 from qwright.suites.model import inclusive_bound
 from qwright.suites.requirement import COUNT, Comparison, Condition, Constraint, Requirement, Term
 from qwright.suites.suite import SECONDS, Suite, TimeUnit
 from qwright.suites.totals import barred_rows, is_counted, suite_total, total_of
-from qwright.suites.units import amount_text, number_text, share_text, unit_of
+from qwright.suites.units import amount_text, share_text, unit_of
+from qwright.wording import listed, number_text
 
 _BOUNDS: dict[Comparison, str] = {
     "<=": "at most",

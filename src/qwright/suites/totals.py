@@ -10,7 +10,8 @@ import numpy as np
 from qwright.errors import InputError
 from qwright.suites.requirement import COUNT, Comparison, Condition, Constraint, Requirement
 from qwright.suites.suite import Suite, TimeUnit
-from qwright.suites.units import amount_text, number_text, share_text, unit_of
+from qwright.suites.units import amount_text, share_text, unit_of
+from qwright.wording import number_text
 
 TOLERANCE = 1e-9
 COMPARE: dict[Comparison, Callable[[Any, Any], Any]] = {

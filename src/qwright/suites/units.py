@@ -3,6 +3,7 @@
 import re
 
 from qwright.suites.suite import Suite, TimeUnit
+from qwright.wording import number_text
 
 TIME_WORDS = frozenset({"time", "times", "duration", "runtime", "elapsed", "walltime", "exectime"})
 # "times failed" and "time created" are not durations.
@@ -27,11 +28,6 @@ def unit_of(name: str, suite: Suite, time_unit: TimeUnit | None = None) -> TimeU
     has_time = any(_named_like_time(other) or suite.time_unit(other) for other in suite.headers)
     # A cost can be anything, so it is time only on the user's word.
     return time_unit if "cost" in name_words(name) and not has_time else None
-
-
-def number_text(value: float) -> str:
-    """A number to six significant digits, or in full where it is large."""
-    return f"{value:,.0f}" if abs(value) >= 1e5 else f"{value:,.6g}"
 
 
 def amount_text(value: float, unit: str | None) -> str:

@@ -2,30 +2,28 @@
 
 import time
 
-from qwright.model import Constraint, Model
+from qwright.model import Model
+from qwright.model.conflict import minimal_conflict
 from qwright.verify.reference import solve_exactly
-
-_SHOWN = 8
+from qwright.wording import listed
 
 
 def describe_conflict(model: Model, seconds: float) -> str:
-    """Drop each named group of constraints that the conflict survives, while time lasts."""
+    """Name the groups of constraints in conflict, as few as the time allows."""
     deadline = time.monotonic() + seconds
-    needed = [constraint for constraint in model.constraints if constraint.weight is None]
-    for name in dict.fromkeys(constraint.name for constraint in needed):
+    hard = [constraint for constraint in model.constraints if constraint.weight is None]
+
+    def infeasible(names: list[str]) -> bool:
         if (left := deadline - time.monotonic()) <= 0:
-            break
-        others = [constraint for constraint in needed if constraint.name != name]
-        if solve_exactly(_with_only(model, others), left).status == "infeasible":
-            needed = others
-    names = [repr(name) for name in dict.fromkeys(constraint.name for constraint in needed)]
-    shown = ", ".join(names[:_SHOWN]) + (f" and {len(names) - _SHOWN} more" * (len(names) > _SHOWN))
+            return False
+        trial, kept = model.copy(), set(names)
+        trial.objective = 0 * trial.objective
+        trial.constraints = [constraint for constraint in hard if constraint.name in kept]
+        return solve_exactly(trial, left).status == "infeasible"
+
+    groups = list(dict.fromkeys(constraint.name for constraint in hard))
+    names = [repr(name) for name in minimal_conflict(groups, infeasible)]
+    shown = listed(names)
     if len(names) == 1:
         return f"No solution meets the constraint {shown}. Can it be loosened?"
     return f"No solution meets these constraints together: {shown}. Which can be loosened?"
-
-
-def _with_only(model: Model, constraints: list[Constraint]) -> Model:
-    trial = model.copy()
-    trial.objective, trial.constraints = 0 * trial.objective, constraints
-    return trial

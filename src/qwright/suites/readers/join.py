@@ -19,12 +19,12 @@ from qwright.suites.readers.sources import (
     Listing,
     Sources,
     boolean_matrix,
-    counted,
     quoted,
     some,
 )
 from qwright.suites.requirement import COUNT
 from qwright.suites.suite import Column, Coverage, Suite
+from qwright.wording import counted
 
 
 def join(sources: Sources) -> Suite:

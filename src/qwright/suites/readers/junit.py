@@ -15,9 +15,10 @@ from qwright.errors import InputError
 from qwright.suites.readers.columns import Cells
 from qwright.suites.readers.junit_ids import Identity, runner_ids
 from qwright.suites.readers.limits import MAX_TESTS, check_limit
-from qwright.suites.readers.sources import Listing, counted, quoted, some
+from qwright.suites.readers.sources import Listing, quoted, some
 from qwright.suites.readers.xml_data import xml_events
 from qwright.suites.suite import Column
+from qwright.wording import counted
 
 # JUnit times are rounded to this, so a test that shows 0.000 s still costs something.
 _RESOLUTION = 0.001

@@ -90,8 +90,3 @@ def some(names: Iterable[str], shown: int = 3) -> str:
 def quoted(text: str) -> str:
     """A user's text, short and on one line, for a message."""
     return repr(text if len(text) <= 100 else text[:99] + "…")
-
-
-def counted(count: int, noun: str) -> str:
-    """A count with its noun: "1 test", "2,000 tests"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

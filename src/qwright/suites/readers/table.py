@@ -11,8 +11,9 @@ from qwright.suites.readers.cells import MISSING, UNIT_SECONDS, Reading, read_ce
 from qwright.suites.readers.columns import Cells
 from qwright.suites.readers.grids import Grid
 from qwright.suites.readers.headers import header_unit, id_rank, names_measure, words
-from qwright.suites.readers.sources import counted, quoted
+from qwright.suites.readers.sources import quoted
 from qwright.suites.suite import Column
+from qwright.wording import counted
 
 _SUMMARY = re.compile(r"((grand |sub-?)?totals?|sum|summe|gesamt|average)( \(.*\))?:?", re.I)
 _REMARK = re.compile(r"#(\s|$)|```")

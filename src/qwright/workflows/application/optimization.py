@@ -11,13 +11,13 @@ from qwright.record.evidence import Check, Reference
 from qwright.record.trace import Outcome
 from qwright.settings import Settings
 from qwright.suites.conflicts import explain_infeasible
-from qwright.suites.grounding import listed
 from qwright.suites.requirement import Requirement
 from qwright.suites.suite import Suite
 from qwright.suites.totals import broken_rules, objective_of
 from qwright.verify.conflict import describe_conflict
 from qwright.verify.reference import solve_exactly
 from qwright.verify.verdict import Findings
+from qwright.wording import listed
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from qwright.record.answers import Answer, UnusableAnswerError
 from qwright.record.evidence import Reference
 from qwright.record.kernels import GroverOutcome, VqeOutcome
 from qwright.settings import Settings
-from qwright.suites.grounding import listed
 from qwright.verify.verdict import Findings
+from qwright.wording import listed
 from qwright.workflows.application.optimization import Optimization
 
 _SHOWN = 40
