@@ -44,7 +44,9 @@ def run_application(main: Callable[[Job], Mapping[str, Any]]) -> NoReturn:
     try:
         options = _options(arguments)
         _confirm_device(arguments, options)
-        job = Job(arguments.data, options, arguments.backend, tuple(arguments.part))
+        job = Job(
+            arguments.data, options, arguments.backend, tuple(arguments.part), arguments.started
+        )
         _deliver(_answer(main(job)), job, arguments)
     except QwrightError as error:
         print(error, file=sys.stderr)
@@ -73,6 +75,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--max-blocks", type=int)
     add("--seconds", type=float, help="return the best solution within this time")
     add("--part", type=int, nargs=2, default=[0, 1], help=argparse.SUPPRESS)
+    add("--started", type=float, help=argparse.SUPPRESS)
     add("--evidence", action="store_true", help=argparse.SUPPRESS)
     return parser
 

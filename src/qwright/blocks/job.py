@@ -44,11 +44,13 @@ class Job:
         options: JobOptions | None = None,
         backend: str = "aer",
         part: tuple[int, int] = (0, 1),
+        started: float | None = None,
     ) -> None:
+        """The time limit counts from `started`, a reading of `time.monotonic`, or else from now."""
         options = options or JobOptions()
         self._files, self._options, self._backend, self._part = files, options, backend, part
         usable = options.seconds * (1 - RESERVE_SHARE) - RESERVE_SECONDS
-        self._deadline = time.monotonic() + usable
+        self._deadline = (time.monotonic() if started is None else started) + usable
 
     @property
     def seed(self) -> int:

@@ -137,9 +137,8 @@ class RunResult(Result):
         start = number_text(work.start_objective) + ("" if work.start_feasible else ", infeasible")
         gain = moves if work.moves else "the classical start, unchanged"
         circuits = f"{counted(work.blocks, 'QAOA block')} of up to {work.max_qubits} qubits"
-        effort = (
-            f"{circuits}, {work.shots:,} shots" if work.blocks else "no quantum step was needed"
-        )
+        idle = "no circuit ran" if work.stopped_by == "deadline" else "no quantum step was needed"
+        effort = f"{circuits}, {work.shots:,} shots" if work.blocks else idle
         rows = [
             ("Start", f"{start} ({'cold: nothing chosen' if work.start == 'cold' else origin})"),
             ("After blocks", f"{value} ({gain}; {effort}; {_STOPS[work.stopped_by or 'blocks']})"),

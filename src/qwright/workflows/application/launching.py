@@ -3,6 +3,7 @@
 import logging
 import os
 import tempfile
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -77,7 +78,9 @@ def launch(order: Order) -> tuple[Launch, Answer | None]:
         return Launch(isolation="none", seconds=0, failure=f"Not run: {findings[0]}"), None
     files = [file.resolve() for file in order.files]
     arguments = [f"--data={file}" for file in files]
-    arguments += ["--evidence", "--part", *map(str, order.part)]
+    numba_cache = warm()
+    # The sandbox's clock also runs while the application imports its libraries.
+    arguments += ["--evidence", f"--started={time.monotonic()}", "--part", *map(str, order.part)]
     with tempfile.TemporaryDirectory(prefix="qwright-") as folder:
         script, options = Path(folder, "main.py"), Path(folder, OPTIONS_FILE)
         script.write_text(order.source, "utf-8")
@@ -90,7 +93,7 @@ def launch(order: Order) -> tuple[Launch, Answer | None]:
             trusted=settings.model is None,
             allow_unisolated=settings.allow_unsandboxed_code,
             on_progress=lambda line: log.info("%s", line) if line.startswith("block ") else None,
-            numba_cache=warm(),
+            numba_cache=numba_cache,
         )
     record = Launch(**ran.model_dump(include={"isolation", "seconds", "peak_memory_mb", "failure"}))
     if ran.failure:
