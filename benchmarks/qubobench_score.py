@@ -6,7 +6,7 @@ Usage: python benchmarks/qubobench_score.py DATA_FOLDER RUNS_FOLDER
 import argparse
 from pathlib import Path
 
-from qwright.bench.qubobench import DEVELOPMENT_PROBLEMS, score_runs, totals
+from qwright.bench.qubobench_scoring import DEVELOPMENT_PROBLEMS, score_runs, totals
 
 
 def main():

@@ -4,7 +4,7 @@ import shutil
 from support import festival
 from support.scripted import script
 
-from qwright.bench.qubobench import score_runs, totals
+from qwright.bench.qubobench_scoring import score_runs, totals
 from qwright.workflows.formulate import formulate
 
 

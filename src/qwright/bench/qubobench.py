@@ -1,122 +1,204 @@
-"""Score runs of `formulate` against QUBOBench's recomputed answers."""
+"""`bench qubobench`: from problems in words to QUBOs, with ablations and the direct baseline."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
 from pathlib import Path
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
-
-from qwright.errors import InputError, describe_invalid
-from qwright.record.folder import RECORD, read_record
-from qwright.record.schema import Usage
-from qwright.suites.readers.text import read_text
+from qwright.bench.qubobench_scoring import KEY, Key, is_certified, is_right, read_key
+from qwright.bench.results import Plot, StudyResult, Table, publish
+from qwright.bench.runner import Attempt, Row
+from qwright.bench.statistics import count_of, finished, groups, mean_of, rate_of
+from qwright.bench.study import Names, Study, choose
+from qwright.errors import InputError
+from qwright.record.schema import SummaryRows
 from qwright.workflows.formulation.result import CaseResult, FormulateResult
 
-# The prompts were improved on this many problems, in alphabetical order; the rest are held out.
-DEVELOPMENT_PROBLEMS = 40
+PROBLEM, CASES = "prompt.txt", "sample_cases.txt"
+ARMS: dict[str, dict[str, Any]] = {
+    "full": {},
+    "no_feedback": {"no_feedback": True},
+    "no_judge_no_feedback": {"no_judge": True, "no_feedback": True},
+    "direct": {"direct": True},
+}
+MEASURES = {
+    "any_ground_state": "pass the any-ground-state rule",
+    "certificate": "certified",
+    "right_by_key": "right by the key",
+}
+
+# Where the problems are, seen from their own folder and from the public repository's two levels.
+_PLACES = (".", "benchmarks", "QuantumQUBO Agent/benchmarks")
+# The public benchmark's slot for a user's own problem, which its runner skips too.
+_TEMPLATE = "custom"
+# The class of a run that ended because a role ran out of attempts.
+_ROLE_FAILURES = {
+    "debugger": "cases_unread",
+    "parse": "specification_rejected",
+    "formulizer": "formulation_rejected",
+    "coder": "coding_error",
+    "direct": "coding_error",
+}
+_NOTES = [
+    "The any-ground-state rule takes every stated answer as true. The certificate covers every "
+    "ground state, and lets a case be disputed with a witness.",
+]
+_DIRECT_NOTE = (
+    "A direct matrix comes with no model and no decoder: it passes where its lowest energy is the "
+    "stated value, and it can have no certificate."
+)
 
 
-class KeyCase(BaseModel):
-    """A case's true answer, and whether the stated one agrees with it."""
+def bench_qubobench(
+    data: str | Path,
+    *,
+    model: Names = None,
+    problems: Names = None,
+    first: int | None = None,
+    arms: Names = None,
+    repeats: int = 1,
+    out: str | Path | None = None,
+    **settings: Any,
+) -> StudyResult:
+    """Run `formulate` in each arm on the problems in `data`, or on the `first` few of them."""
+    study = Study("qubobench", model, repeats, settings)
+    study.require_language_models()
+    if first is not None and first < 1:
+        raise InputError(f"--first must be at least 1, not {first}.")
+    known, arms = _problem_folders(Path(data)), choose("arm", arms, ARMS, ARMS)
+    names = choose("problem", problems, known, (name for name in known if name != _TEMPLATE))
+    names = sorted(names)[:first]
+    keys = {name: read_key(key) for name in names if (key := known[name] / KEY).exists()}
+    files = [known[name] / file for name in names for file in (PROBLEM, CASES)]
+    study.open(out, files, problems=names, arms=arms)
+    attempts = study.run(
+        [
+            study.job(
+                {"problem": name, "arm": arm, "model": player, "repeat": repeat},
+                "qwright:formulate",
+                problem=str(known[name] / PROBLEM),
+                cases=str(known[name] / CASES),
+                **ARMS[arm],
+            )
+            for repeat in range(1, repeats + 1)
+            for name in names
+            for player in study.models
+            for arm in arms
+        ]
+    )
+    runs = [a.row(_findings(a, keys.get(str(a.job.labels["problem"])))) for a in attempts]
+    notes = _NOTES + [_DIRECT_NOTE] * ("direct" in arms)
+    return publish(study, attempts, _tables(runs), _summary(runs), notes)
 
-    recomputed: float | None
-    feasible: bool
-    agrees: bool
+
+def _problem_folders(data: Path) -> dict[str, Path]:
+    for place in _PLACES:
+        found = {file.parent.name: file.parent for file in (data / place).glob(f"*/{PROBLEM}")}
+        if found.keys() - {_TEMPLATE}:
+            return {name: found[name].resolve() for name in sorted(found)}
+    raise InputError(f"{data} holds no NAME/{PROBLEM}: give QUBOBench's folder of problems.")
 
 
-class Key(BaseModel):
-    """A problem's key.json."""
-
-    cases: list[KeyCase]
-    published_agent_passed: bool
-
-
-class Score(BaseModel):
-    """One problem's run."""
-
-    problem: str
-    published_agent_passed: bool
-    wrong_cases: int
-    # The verdict where there is one, or else how the run stands.
-    outcome: str = "not run"
-    finished: bool = False
-    right: bool = False
-    certified: bool = False
-    # Replies sent back for any reason, and builders after the first.
-    retries: int = 0
-    rightly_disputed: int = 0
-    wrongly_disputed: int = 0
-    usage: Usage = Usage()
-
-
-def score_runs(data: Path, runs: Path) -> list[Score]:
-    """Score `runs/NAME` for each problem `data/NAME`, in alphabetical order."""
-    keys = sorted(data.glob("*/key.json"), key=lambda path: path.parent.name)
-    if not keys:
-        raise InputError(f"{data} holds no PROBLEM/key.json.")
-    return [_score(key, runs / key.parent.name) for key in keys]
-
-
-def totals(scores: Sequence[Score]) -> dict[str, int]:
-    """Add up some problems' scores."""
-    started = [score for score in scores if score.usage.requests]
-    won = [score for score in scores if score.right and score.certified]
+def _findings(attempt: Attempt, key: Key | None) -> Row:
+    stored, direct = attempt.artifact("verdict"), attempt.job.labels["arm"] == "direct"
+    result = FormulateResult.model_validate(stored) if stored else None
+    cases = result.cases if result else []
+    stated = [case for case in cases if case.stated is not None or case.status != "untested"]
+    passes = result is not None and bool(stated)
+    passes = passes and all(_has_right_ground_state(case, result) for case in stated if result)
+    certified = result is not None and result.verdict == "verified"
+    statuses = Counter(case.status for case in cases)
     return {
-        "problems": len(scores),
-        "finished": sum(score.finished for score in scores),
-        "right": sum(score.right for score in scores),
-        "right with certificates": len(won),
-        "of them with no retry": sum(not score.retries for score in won),
-        "published agent passed": sum(score.published_agent_passed for score in scores),
-        "wrong cases": sum(score.wrong_cases for score in scores),
-        "of them disputed": sum(score.rightly_disputed for score in scores),
-        "right cases disputed": sum(score.wrongly_disputed for score in scores),
-        "retries": sum(score.retries for score in scores),
-        "requests": sum(score.usage.requests for score in scores),
-        "mean tokens": round(sum(s.usage.tokens for s in started) / max(len(started), 1)),
-        "most tokens": max((score.usage.tokens for score in scores), default=0),
-        "runs with estimated tokens": sum(score.usage.estimated for score in scores),
+        "verdict": result.verdict if result else None,
+        "any_ground_state": passes,
+        "certificate": None if direct else certified,
+        "right_by_key": (result is not None and is_right(result, key)) if key else None,
+        "failure": None if passes or not attempt.finished else _failure(attempt, result),
+        **{
+            f"cases_{name}": statuses[name] for name in ("passed", "disputed", "failed", "untested")
+        },
+        "builders": result.rounds if result else None,
     }
 
 
-def _score(key_file: Path, run: Path) -> Score:
-    try:
-        key = Key.model_validate_json(read_text(key_file))
-    except ValidationError as error:
-        raise InputError(f"{key_file}: {describe_invalid(error)}") from error
-    score = Score(
-        problem=run.name,
-        published_agent_passed=key.published_agent_passed,
-        wrong_cases=sum(not case.agrees for case in key.cases),
-    )
-    if not (run / RECORD).exists():
-        return score
-    record = read_record(run)
-    score.outcome, score.usage = record.status, record.usage
-    score.finished = record.status in ("done", "failed")
-    score.retries = sum(stage.repairs for stage in record.stages)
-    if (stored := record.artifact("verdict")) is None:
-        return score
-    result = FormulateResult.model_validate(stored)
-    score.outcome = result.verdict
-    score.retries += result.rounds - 1
-    if len(result.cases) != len(key.cases):
-        return score
-    pairs = list(zip(result.cases, key.cases, strict=True))
-    score.right = result.verdict != "failed" and all(_is_right(*pair) for pair in pairs)
-    score.certified = all(
-        case.certificate and case.certificate.status in ("certified", "infeasible")
-        for case in result.cases
-    )
-    disputed = [truth.agrees for case, truth in pairs if case.status == "disputed"]
-    score.rightly_disputed, score.wrongly_disputed = disputed.count(False), disputed.count(True)
-    return score
+def _has_right_ground_state(case: CaseResult, result: FormulateResult) -> bool:
+    """The stated answer is met, and no state lies below the one that meets it."""
+    proof = case.certificate
+    if case.status != "passed":
+        return False
+    if proof is None or is_certified(case):
+        return True
+    if proof.ground_energy is None or proof.optimum is None or proof.status == "undecided":
+        return False
+    target = proof.optimum if result.sense == "minimize" else -proof.optimum
+    return math.isclose(proof.ground_energy, target, abs_tol=proof.tolerance)
 
 
-def _is_right(case: CaseResult, truth: KeyCase) -> bool:
-    if not truth.feasible:
-        return case.feasible is False
-    if truth.recomputed is None:
-        # The key has no value to compare, so the listed solutions must have been met.
-        return case.status == "passed"
-    return case.optimum is not None and math.isclose(case.optimum, truth.recomputed, abs_tol=1e-6)
+def _failure(attempt: Attempt, result: FormulateResult | None) -> str:
+    """Why a run does not pass the any-ground-state rule."""
+    if result is None:
+        record = attempt.record
+        if not (record and record.error and record.stages):
+            return "other"
+        if record.error.kind in ("budget", "timeout"):
+            return record.error.kind
+        gave_up = "gave no acceptable reply" in record.error.message
+        return _ROLE_FAILURES.get(record.stages[-1].name, "other") if gave_up else "other"
+    if result.coding_error:
+        return "coding_error"
+    if result.verdict == "failed":
+        return "formulation_error"
+    return "disputed" if any(case.status == "disputed" for case in result.cases) else "undecided"
+
+
+def _tables(runs: list[Row]) -> list[Table]:
+    variants = groups(finished(runs), "model", "arm")
+    return [
+        Table(
+            name="accuracy",
+            title="Accuracy",
+            note="With 95% Wilson intervals. The key's rule covers the problems that have one.",
+            rows=[
+                shared | rate_of(scored, measure)
+                for shared, rows in variants
+                for measure in MEASURES
+                if (scored := [row for row in rows if row[measure] is not None])
+            ],
+            plot=Plot(value="percent", by=["model", "arm"], series=["measure"], style="interval"),
+        ),
+        Table(
+            name="costs",
+            title="Mean cost of a problem",
+            rows=[
+                shared | {cost: mean_of(rows, cost) for cost in ("tokens", "requests", "seconds")}
+                for shared, rows in variants
+            ],
+            plot=Plot(value="tokens", by=["arm"], series=["model"]),
+        ),
+        Table(
+            name="failures",
+            title="Failure classes",
+            note="Of the runs that do not pass the any-ground-state rule.",
+            rows=[
+                shared | kind | {"runs": len(own), "percent": 100 * len(own) / len(failed)}
+                for shared, rows in variants
+                if (failed := [row for row in rows if row["failure"]])
+                for kind, own in groups(failed, "failure")
+            ],
+            plot=Plot(value="runs", by=["model", "failure"], series=["arm"]),
+        ),
+        Table(name="runs", title="Every run", rows=runs),
+    ]
+
+
+def _summary(runs: list[Row]) -> SummaryRows:
+    lines = []
+    for shared, rows in groups(finished(runs), "model", "arm"):
+        counts = [
+            f"{count_of(rows, measure)} of {scored} {words}"
+            for measure, words in MEASURES.items()
+            if (scored := sum(row[measure] is not None for row in rows))
+        ]
+        cost = f"{mean_of(rows, 'tokens') or 0:,.0f} tokens a run"
+        lines.append((f"{shared['model']}, {shared['arm']}", f"{', '.join(counts)}; {cost}"))
+    return lines

@@ -1,64 +1,136 @@
-"""Classical heuristics to compare with: simulated annealing and a genetic algorithm.
+"""Classical heuristics to compare with: a greedy rule, simulated annealing and a genetic algorithm.
 
-Each returns its best values by variable, which may be infeasible. The same seed gives the same
-answer unless the time limit is what ends the search.
+Each works on the constrained binary form, with no slack bits, and returns its best values by
+variable, which may be infeasible. The same seed gives the same answer unless the time limit is
+what ends the search.
 """
 
+import math
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from qwright.compiler.binary import BinaryProblem, Coverage, Floats, lower
-from qwright.compiler.exports import to_bqm
-from qwright.compiler.qubo import compile_model
+from qwright.compiler.binary import lower
+from qwright.compiler.program import Flags, Program
 from qwright.model import Model
-from qwright.model.model import ABSOLUTE_ROUNDING
+from qwright.model.model import ROUNDING
+from qwright.solver.classical_loops import Walk, descend, flip, penalty_of, wander
 
-READS = 100
-SWEEPS = 1000
-POPULATION = 100
+POPULATION = 50
+CROSSOVER = 0.9
+# Mutation sets about this many bits, and clears as many.
+MUTATIONS = 2
 # The genetic algorithm stops after this many generations without a better solution.
-PATIENCE = 300
+PATIENCE = 100
 
-Population = NDArray[np.bool_]
+TEMPERATURES = 100
+# At each temperature the first round has a move for each bit, and at least this many.
+FIRST_MOVES = 500
+# Annealing stops after this many rounds without a better solution.
+PATIENT_ROUNDS = 4
+# The clock is read after this many moves.
+_BATCH = 20_000
 
-
-def anneal(model: Model, seed: int, seconds: float) -> list[int]:
-    """Anneal the whole compiled QUBO with dwave-samplers; one too large to expand is refused."""
-    from dwave.samplers import SimulatedAnnealingSampler
-
-    deadline, qubo = time.monotonic() + seconds, compile_model(model)
-    sizes = np.abs(qubo.matrix)
-    if not sizes.count_nonzero():
-        return list(qubo.decoder.decode([0] * qubo.num_bits).values())
-    # From where the steepest flip is taken half the time to where the gentlest is hardly taken.
-    # The sampler can estimate this itself, but it does so in a Python loop over the couplings.
-    steepest = (sizes.sum(axis=0) + sizes.sum(axis=1)).max()
-    # Under a large penalty, the objective shows only in the differences between diagonal entries.
-    steps = np.diff(np.unique(np.append(sizes.diagonal(), [0, sizes.data.min()])))
-    gentlest = np.median(steps[steps >= 1e-12 * steps.max()])
-    found = SimulatedAnnealingSampler().sample(
-        to_bqm(qubo),
-        num_reads=READS,
-        num_sweeps=SWEEPS,
-        beta_range=(np.log(2) / steepest, np.log(100 * qubo.num_bits) / gentlest),
-        seed=seed % 2**31,
-        interrupt_function=lambda: time.monotonic() > deadline,
-    )
-    solutions = [
-        list(qubo.decoder.decode(sample).values()) for sample in found.aggregate().samples()
-    ]
-    return min(solutions, key=lambda values: _rank(model, values))
+SETTINGS = {
+    "ga": f"pymoo's elitist GA: population {POPULATION}, binary tournaments, uniform crossover "
+    f"({CROSSOVER}), about {MUTATIONS} bits set and {MUTATIONS} cleared by mutation, and a greedy "
+    "repair and descent of every child.",
+    "anneal": f"flips and swaps under adaptive penalties, through {TEMPERATURES} temperatures; "
+    "each round starts from the best so far, at first a greedy one, and is twice as long.",
+    "greedy": "mends the limits at the lowest cost a unit, then takes the best flip while one "
+    "helps; the better of two starts.",
+}
 
 
-def genetic(model: Model, seed: int, seconds: float) -> list[int]:
-    """Run pymoo's elitist GA on the constrained binary form, where feasibility comes first.
+class _Candidate(NamedTuple):
+    miss: float
+    # Counted from the objective with no bit set.
+    objective: float
+    bits: Flags
 
-    It uses binary tournaments and uniform crossover (probability 0.9). Mutation sets about one bit
-    and clears about one, since even flips would only ever add to a sparse selection. The first
-    population runs from no bit set to all, and is mostly sparse.
+
+def _rank(candidate: _Candidate) -> tuple[float, float]:
+    return candidate.miss, candidate.objective
+
+
+class _Landscape:
+    """A model's bits, and the greedy steps that all three methods share."""
+
+    def __init__(self, model: Model) -> None:
+        self._problem = lower(model)
+        self.size = self._problem.num_bits
+        self.empty = Walk.of(Program.of(self._problem))
+        costs = flip(self.empty, np.arange(self.size), False)
+        self.noise = ROUNDING * (np.abs(costs).max(initial=0) or 1.0)
+
+    def walk_to(self, bits: Flags) -> tuple[Walk, float]:
+        walk = self.empty.copy()
+        return walk, float(flip(walk, np.flatnonzero(bits), True).sum())
+
+    def settle(self, bits: Flags) -> _Candidate:
+        """Repair the bits, then improve them until no one flip helps."""
+        walk, objective = self.walk_to(bits)
+        objective += descend(walk, True, self.noise) + descend(walk, False, self.noise)
+        return _Candidate(penalty_of(walk), objective, walk.bits)
+
+    def greedy(self) -> _Candidate:
+        """From no bits, which suits a cover, or from the best without limits, for a budget."""
+        free = self.empty.copy()
+        free.prices[:] = 0
+        descend(free, False, self.noise)
+        return min(self.settle(self.empty.bits), self.settle(free.bits), key=_rank)
+
+    def is_better(self, candidate: _Candidate, best: _Candidate) -> bool:
+        return (candidate.miss, candidate.objective + self.noise) < _rank(best)
+
+    def decode(self, candidate: _Candidate) -> list[int]:
+        return self._problem.decode(candidate.bits.astype(int))
+
+
+def greedy(model: Model) -> list[int]:
+    """Build one solution flip by flip."""
+    landscape = _Landscape(model)
+    return landscape.decode(landscape.greedy())
+
+
+def anneal(model: Model, seed: int, seconds: float, *, use_all_time: bool = False) -> list[int]:
+    """Anneal in rounds of doubling length; the last is cut to fit the time."""
+    deadline, landscape = time.monotonic() + seconds, _Landscape(model)
+    rng, best = np.random.default_rng(seed), landscape.greedy()
+    moves, stalled = float(max(landscape.size, FIRST_MOVES)), 0
+    while landscape.size and moves >= 1 and (use_all_time or stalled < PATIENT_ROUNDS):
+        began = time.monotonic()
+        found = _cool(landscape, best, int(moves), rng, deadline)
+        best, stalled = (found, 0) if landscape.is_better(found, best) else (best, stalled + 1)
+        now = time.monotonic()
+        moves *= min(2, 0.9 * (deadline - now) / max(now - began, 1e-6))
+    return landscape.decode(best)
+
+
+def _cool(
+    landscape: _Landscape, start: _Candidate, moves: int, rng: np.random.Generator, deadline: float
+) -> _Candidate:
+    """One round, with `moves` at each temperature; those come from the costs of single flips."""
+    walk, objective = landscape.walk_to(start.bits)
+    costs = np.abs(flip(walk, np.arange(landscape.size), False))
+    costs = costs[costs > landscape.noise] if costs.max() > landscape.noise else np.ones(1)
+    hottest, coldest = np.quantile(costs, [0.9, 0.05]) * (0.5, 0.005)
+    walk.prices[:] *= costs.max()
+    best, record = start.bits.copy(), math.inf
+    for temperature in np.geomspace(hottest, coldest, TEMPERATURES):
+        for done in range(0, moves, _BATCH):
+            if time.monotonic() < deadline:
+                draws = rng.random((min(_BATCH, moves - done), 4))
+                objective, record = wander(walk, objective, best, record, temperature, draws)
+    return min(landscape.settle(best), landscape.settle(walk.bits), key=_rank)
+
+
+def genetic(model: Model, seed: int, seconds: float, *, use_all_time: bool = False) -> list[int]:
+    """Run pymoo's elitist GA, in which feasibility comes first and every child is settled.
+
+    The first population is the greedy solution and random ones, most of them sparse. Mutation
+    sets and clears alike, since even flips would only ever add to a sparse selection.
     """
     from pymoo.algorithms.soo.nonconvex.ga import GA
     from pymoo.core.mutation import Mutation
@@ -66,82 +138,49 @@ def genetic(model: Model, seed: int, seconds: float) -> list[int]:
     from pymoo.core.termination import NoTermination
     from pymoo.operators.crossover.ux import UniformCrossover
 
-    deadline, problem = time.monotonic() + seconds, lower(model)
-    if not problem.num_bits:
-        return problem.decode([])
-    fitness, rng = _Fitness(problem), np.random.default_rng(seed)
-
-    class Selection(Problem):  # type: ignore[misc]
-        def _evaluate(self, bits: Population, out: dict[str, Any], **_: Any) -> None:
-            out["F"], out["G"] = fitness.objective(bits), fitness.violation(bits)
+    deadline, landscape = time.monotonic() + seconds, _Landscape(model)
+    size, rng, best = landscape.size, np.random.default_rng(seed), landscape.greedy()
+    if not size:
+        return landscape.decode(best)
 
     class BalancedFlips(Mutation):  # type: ignore[misc]
-        def _do(self, task: Any, bits: Population, **_: Any) -> Population:
+        def _do(self, task: Any, bits: Flags, **_: Any) -> Flags:
             ones = bits.sum(axis=1, keepdims=True)
-            alike = np.where(bits, ones, problem.num_bits - ones)
-            return np.asarray(bits ^ (rng.random(bits.shape) * (alike + 1) < 1))
+            alike = np.where(bits, ones, size - ones)
+            return np.asarray(bits ^ (rng.random(bits.shape) * (alike + 2 * MUTATIONS) < MUTATIONS))
 
-    densities = np.linspace(0, 1, POPULATION)[:, None] ** 3
+    first = rng.random((POPULATION, size)) < np.linspace(0, 1, POPULATION)[:, None] ** 3
+    first[0] = best.bits
     algorithm = GA(
         pop_size=POPULATION,
-        sampling=rng.random((POPULATION, problem.num_bits)) < densities,
-        crossover=UniformCrossover(prob=0.9),
+        sampling=first,
+        crossover=UniformCrossover(prob=CROSSOVER),
         mutation=BalancedFlips(),
         eliminate_duplicates=False,
     )
-    task = Selection(n_var=problem.num_bits, n_obj=1, n_ieq_constr=1, vtype=bool)
+    task = Problem(n_var=size, n_obj=1, n_ieq_constr=1, vtype=bool)
     algorithm.setup(task, termination=NoTermination(), seed=seed)
-    best, stalled = (np.inf, np.inf), 0
-    while True:
-        algorithm.next()
-        leader = algorithm.opt[0]
-        score = (leader.CV[0], leader.F[0])
-        best, stalled = min(best, score), 0 if score < best else stalled + 1
-        if stalled >= PATIENCE or time.monotonic() > deadline:
-            return problem.decode(leader.X.astype(int))
+    stalled = 0
+    while use_all_time or stalled < PATIENCE:
+        children, stalled = algorithm.ask(), stalled + 1
+        seen = {parent.X.tobytes() for parent in algorithm.pop}
+        for child in children:
+            if time.monotonic() >= deadline:
+                return landscape.decode(best)
+            found = landscape.settle(child.X)
+            if landscape.is_better(found, best):
+                best, stalled = found, 0
+            # Settling makes twins, which would soon fill the population: they rank last.
+            miss = math.inf if found.bits.tobytes() in seen else found.miss
+            seen.add(found.bits.tobytes())
+            child.X, child.F, child.G = found.bits, np.array([found.objective]), np.array([miss])
+        algorithm.tell(infills=children)
+    return landscape.decode(best)
 
 
-def _rank(model: Model, values: list[int]) -> tuple[float, float]:
-    return sum(v.amount for v in model.violations(values)), model.sign * model.evaluate(values)
-
-
-class _Fitness:
-    """Scores a whole population at once; individuals are rows."""
-
-    def __init__(self, problem: BinaryProblem) -> None:
-        self._problem = problem
-        self._coverage = _PackedCoverage(problem.coverage) if problem.coverage else None
-        self._covers = [_PackedCoverage(row.coverage) for row in problem.coverage_rows]
-        rows, extra = problem.rows, problem.coverage_rows
-        self._lower = np.append(rows.lower, [row.lower for row in extra]) - ABSOLUTE_ROUNDING
-        self._upper = np.append(rows.upper, [row.upper for row in extra]) + ABSOLUTE_ROUNDING
-        # Each miss counts as a share of its row's range, so that no row's unit dominates.
-        ranges = [np.abs(row.linear).sum() + np.abs(row.coverage.weights).sum() for row in extra]
-        self._ranges = np.append(np.abs(rows.matrix).sum(axis=1), ranges).clip(min=1e-12)
-
-    def objective(self, bits: Population) -> Floats:
-        problem, squares, x = self._problem, self._problem.squares, bits.T.astype(float)
-        values = problem.linear @ x + ((problem.quadratic @ x) * x).sum(axis=0)
-        values += squares.weights @ (squares.matrix @ x + squares.offsets[:, None]) ** 2
-        return np.asarray(values + (self._coverage.values(bits) if self._coverage else 0.0))
-
-    def violation(self, bits: Population) -> Floats:
-        pairs = zip(self._problem.coverage_rows, self._covers, strict=True)
-        covered = [bits @ row.linear + coverage.values(bits) for row, coverage in pairs]
-        values = np.vstack([self._problem.rows.matrix @ bits.T.astype(float), *covered]).T
-        misses = np.maximum(self._lower - values, values - self._upper).clip(min=0)
-        return np.asarray((misses / self._ranges).sum(axis=1))
-
-
-class _PackedCoverage:
-    """Eight items a byte, so that a selection's coverage is a quick OR of rows."""
-
-    def __init__(self, coverage: Coverage) -> None:
-        self._weights, matrix = coverage.weights, coverage.matrix
-        blocks = (matrix[start : start + 256].toarray() for start in range(0, matrix.shape[0], 256))
-        self._rows = np.vstack([np.packbits(block, axis=1) for block in blocks])
-
-    def values(self, bits: Population) -> Floats:
-        unions = [np.bitwise_or.reduce(self._rows[chosen], axis=0) for chosen in bits.astype(bool)]
-        items = np.unpackbits(np.array(unions), axis=1, count=len(self._weights))
-        return np.asarray(items @ self._weights)
+def warm() -> None:
+    """Load the libraries and the compiled loops, so that a timed search need not."""
+    model = Model()
+    model.minimize(model.binaries(["bit"])[0])
+    anneal(model, seed=0, seconds=60)
+    genetic(model, seed=0, seconds=0)

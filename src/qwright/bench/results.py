@@ -1,0 +1,123 @@
+"""A study's tables, and the files that hold them."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from qwright.bench.runner import Attempt, Cell, Row
+from qwright.bench.study import Plan, Study
+from qwright.errors import WaitingForReply
+from qwright.record.files import write_atomically
+from qwright.record.folder import REPORT
+from qwright.record.schema import Result, SummaryRows, Usage
+
+RESULTS = "results.json"
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+class Plot(BaseModel):
+    """A dot for each row: `value` along the axis, on the line that the `by` columns name."""
+
+    value: str
+    by: list[str]
+    # The columns that choose a dot's colour.
+    series: list[str]
+    # "interval" spans the columns low and high; "log" suits gaps, and keeps zero in view.
+    style: Literal["plain", "interval", "log"] = "plain"
+
+
+class Table(BaseModel):
+    """`name` is that of its CSV file."""
+
+    name: str
+    title: str
+    note: str = ""
+    rows: list[Row]
+    plot: Plot | None = Field(default=None, exclude=True)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for row in self.rows for column in row))
+
+
+class StudyResult(Result):
+    """The format of results.json."""
+
+    format: Literal[1] = 1
+    plan: Plan
+    # How many runs are done, failed, waiting and interrupted.
+    runs: dict[str, int]
+    findings: SummaryRows
+    notes: list[str]
+    tables: list[Table]
+
+    def summary(self) -> SummaryRows:
+        runs = ", ".join(f"{count} {status}" for status, count in self.runs.items())
+        return [("Runs", runs), *self.findings, *(("Note", note) for note in self.notes)]
+
+    def exit_status(self) -> int:
+        """A failed run is a finding of the study, and no failure of it."""
+        if "waiting" in self.runs:
+            return WaitingForReply.exit_status
+        return int("interrupted" in self.runs)
+
+
+def publish(
+    study: Study,
+    attempts: Sequence[Attempt],
+    tables: Sequence[Table],
+    findings: SummaryRows,
+    notes: Sequence[str] = (),
+) -> StudyResult:
+    """Write the tables that have rows as CSV, as JSON and as one page."""
+    from qwright.bench.page import render_page
+
+    usage = sum((attempt.usage for attempt in attempts), Usage())
+    result = StudyResult(
+        folder=str(study.folder),
+        usage=usage,
+        plan=study.plan,
+        runs=Counter(attempt.status for attempt in attempts),
+        findings=findings,
+        notes=[*_warnings(attempts, usage), *notes],
+        tables=[table for table in tables if table.rows],
+    )
+    for table in result.tables:
+        write_atomically(study.folder / "tables" / f"{table.name}.csv", _as_csv(table))
+    write_atomically(study.folder / RESULTS, result.model_dump_json(indent=1) + "\n")
+    write_atomically(study.folder / REPORT, render_page(result))
+    return result
+
+
+def _warnings(attempts: Sequence[Attempt], usage: Usage) -> list[str]:
+    notes = []
+    if any(attempt.status == "waiting" for attempt in attempts):
+        notes.append("Answer the requests in runs/*/manual/, then give this command again.")
+    if not all(attempt.finished for attempt in attempts):
+        notes.append("Unfinished runs count in no rate yet; the same command goes on with them.")
+    if failed := [attempt for attempt in attempts if attempt.status == "failed"]:
+        notes.append(f"The first failure, {failed[0].job.folder.name}: {failed[0].error}")
+    if usage.estimated:
+        notes.append("Token counts are estimates, at four characters each.")
+    if any(attempt.job.labels.get("model") == "manual" for attempt in attempts):
+        notes.append("With manual, times leave out the model's own, and no temperature is set.")
+    return notes
+
+
+def _as_csv(table: Table) -> bytes:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, table.columns)
+    writer.writeheader()
+    writer.writerows({name: _inert(cell) for name, cell in row.items()} for row in table.rows)
+    # Spreadsheets need the mark to read UTF-8.
+    return text.getvalue().encode("utf-8-sig", errors="replace")
+
+
+def _inert(cell: Cell) -> Cell:
+    """A spreadsheet would run such text as a formula."""
+    is_risky = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
+    return f"'{cell}" if is_risky else cell

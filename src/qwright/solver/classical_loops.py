@@ -1,0 +1,247 @@
+"""The compiled loops of the classical heuristics. A flip costs only the entries that it touches."""
+
+import heapq
+import math
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+
+from qwright.compiler.program import Flags, Floats, Indices, Program
+
+_F = TypeVar("_F")
+_loop: Callable[[_F], _F] = njit(cache=True)
+# With no reference counts: counting those of a walk's arrays would cost more than a flip.
+_step: Callable[[_F], _F] = njit(cache=True, _nrt=False, forceinline=True)
+
+# The share of annealing's moves that exchange a set bit for a clear one.
+SWAPS = 0.6
+# A row's price is multiplied by this while it is missed, and divided by it while it holds.
+PRICE_STEP = 1.03
+# Misses are in steps of one bit, so less than this is rounding.
+_NOISE = 1e-12
+
+
+class ByBit(NamedTuple):
+    """A sparse matrix with a line for each bit."""
+
+    starts: Indices
+    places: Indices
+    entries: Floats
+
+    @classmethod
+    def of(cls, matrix: sparse.csr_array) -> "ByBit":
+        starts, places = matrix.indptr.astype(np.intp), matrix.indices.astype(np.intp)
+        return cls(starts, places, matrix.data.astype(float))
+
+
+class Walk(NamedTuple):
+    """A program in arrays, and a setting of its bits with the running sums that score it."""
+
+    pairs: ByBit
+    squares: ByBit
+    rows: ByBit
+    items: ByBit
+    square_weights: Floats
+    # Line 0 is the objective's, and line 1 + r that of row r, for the rows with coverage.
+    item_weights: Floats
+    covering_linear: Floats
+    lower: Floats
+    upper: Floats
+    # The most that one bit moves each row by, and what a unit of its miss costs.
+    steps: Floats
+    prices: Floats
+    bits: Flags
+    fields: Floats
+    sums: Floats
+    values: Floats
+    counts: Indices
+
+    @classmethod
+    def of(cls, program: Program) -> "Walk":
+        """With no bit set, and each miss priced in steps of one bit."""
+        covering, steps = (
+            len(program.item_rows),
+            np.where(program.row_steps > 0, program.row_steps, 1.0),
+        )
+        plain = program.rows.multiply((np.arange(len(steps)) >= covering)[:, None]).T.tocsr()
+        plain.eliminate_zeros()
+        return cls(
+            pairs=ByBit.of(program.pairs),
+            squares=ByBit.of(program.bit_squares),
+            rows=ByBit.of(plain),
+            items=ByBit.of(program.bit_items),
+            square_weights=program.squares.weights.astype(float),
+            item_weights=np.ascontiguousarray(np.vstack([program.item_costs, program.item_rows])),
+            covering_linear=program.rows[:covering].toarray().astype(float),
+            lower=program.lower - program.leeway,
+            upper=program.upper + program.leeway,
+            steps=steps,
+            prices=1 / steps,
+            bits=np.zeros(program.num_bits, bool),
+            fields=program.linear.astype(float),
+            sums=program.squares.offsets.astype(float),
+            values=np.zeros(len(steps)),
+            counts=np.zeros(program.items.shape[0], np.intp),
+        )
+
+    def copy(self) -> "Walk":
+        changing = ("prices", "bits", "fields", "sums", "values", "counts")
+        return self._replace(**{name: getattr(self, name).copy() for name in changing})
+
+
+@_step
+def _miss(walk: Walk, row: int, value: float) -> float:
+    return float(max(walk.lower[row] - value, value - walk.upper[row], 0.0))
+
+
+@_step
+def _shift_row(walk: Walk, row: int, amount: float, keep: bool) -> tuple[float, int]:
+    value = walk.values[row]
+    before, after = _miss(walk, row, value), _miss(walk, row, value + amount)
+    if keep:
+        walk.values[row] += amount
+    return walk.prices[row] * (after - before), int(after > 0) - int(before > 0)
+
+
+@_step
+def _covered_alone(walk: Walk, line: int, bit: int) -> float:
+    """The weight of the bit's items that no other set bit covers."""
+    weight, own = 0.0, int(walk.bits[bit])
+    for at in range(walk.items.starts[bit], walk.items.starts[bit + 1]):
+        item = walk.items.places[at]
+        weight += walk.item_weights[line, item] * (walk.counts[item] == own)
+    return weight
+
+
+@_step
+def _flip(walk: Walk, bit: int, keep: bool) -> tuple[float, float, int]:
+    """The change in the objective, in the priced misses and in the number of missed rows."""
+    sign = -1 if walk.bits[bit] else 1
+    cost, penalty, missed = sign * (walk.fields[bit] + _covered_alone(walk, 0, bit)), 0.0, 0
+    for at in range(walk.squares.starts[bit], walk.squares.starts[bit + 1]):
+        square, amount = walk.squares.places[at], sign * walk.squares.entries[at]
+        cost += walk.square_weights[square] * amount * (2 * walk.sums[square] + amount)
+        if keep:
+            walk.sums[square] += amount
+    for row in range(len(walk.covering_linear)):
+        amount = walk.covering_linear[row, bit] + _covered_alone(walk, 1 + row, bit)
+        price, count = _shift_row(walk, row, sign * amount, keep)
+        penalty, missed = penalty + price, missed + count
+    for at in range(walk.rows.starts[bit], walk.rows.starts[bit + 1]):
+        price, count = _shift_row(walk, walk.rows.places[at], sign * walk.rows.entries[at], keep)
+        penalty, missed = penalty + price, missed + count
+    if keep:
+        walk.bits[bit] = sign > 0
+        for at in range(walk.pairs.starts[bit], walk.pairs.starts[bit + 1]):
+            walk.fields[walk.pairs.places[at]] += sign * walk.pairs.entries[at]
+        for at in range(walk.items.starts[bit], walk.items.starts[bit + 1]):
+            walk.counts[walk.items.places[at]] += sign
+    return cost, penalty, missed
+
+
+@_loop
+def flip(walk: Walk, bits: Indices, keep: bool) -> Floats:
+    """What each flip costs: one after another if they are kept, or else each on its own."""
+    costs = np.empty(len(bits))
+    for place, bit in enumerate(bits):
+        costs[place] = _flip(walk, bit, keep)[0]
+    return costs
+
+
+@_loop
+def penalty_of(walk: Walk) -> float:
+    penalty = 0.0
+    for row, value in enumerate(walk.values):
+        penalty += walk.prices[row] * _miss(walk, row, value)
+    return penalty
+
+
+@_step
+def _merit(walk: Walk, bit: int, repairing: bool, noise: float) -> float:
+    """Lower is better, and a flip that is of no use has infinity."""
+    cost, penalty, _ = _flip(walk, bit, False)
+    if repairing:
+        # Among flips that cost nothing, the noise puts first the one that mends most.
+        return (cost + noise) / -penalty if penalty < -_NOISE else math.inf
+    return cost if cost < -noise and penalty <= 0 else math.inf
+
+
+@_loop
+def descend(walk: Walk, repairing: bool, noise: float) -> float:
+    """Take the best flip until none is of use, and return the change in the objective.
+
+    A repair takes the lowest cost for each unit of miss that it mends. Otherwise it is the greatest
+    gain that misses no more. A merit is computed again only when its flip comes up.
+    """
+    change = 0.0
+    while not repairing or penalty_of(walk):
+        queue = [(math.inf, -1)]
+        for bit in range(len(walk.bits)):
+            merit = _merit(walk, bit, repairing, noise)
+            if merit < math.inf:
+                queue.append((merit, bit))
+        if len(queue) == 1:
+            break
+        heapq.heapify(queue)
+        while len(queue) > 1:
+            bit = heapq.heappop(queue)[1]
+            merit = _merit(walk, bit, repairing, noise)
+            if merit == math.inf:
+                continue
+            if merit <= queue[0][0]:
+                change += _flip(walk, bit, True)[0]
+            else:
+                heapq.heappush(queue, (merit, bit))
+    return change
+
+
+@_loop
+def wander(
+    walk: Walk, objective: float, best: Flags, record: float, temperature: float, draws: Floats
+) -> tuple[float, float]:
+    """Try a Metropolis move for each line of four draws, and return the objective and the record.
+
+    A feasible state below the record is copied into `best`.
+    """
+    size, missed = len(walk.bits), 0
+    for row, value in enumerate(walk.values):
+        missed += _miss(walk, row, value) > 0
+    # The set bits come first.
+    order = np.concatenate((np.flatnonzero(walk.bits), np.flatnonzero(~walk.bits)))
+    ones, period = int(walk.bits.sum()), 32 + len(walk.values) // 4
+    for number in range(len(draws)):
+        kind, here, there = draws[number, 0], draws[number, 1], draws[number, 2]
+        allowed = -temperature * math.log(1 - draws[number, 3])
+        swapping = kind < SWAPS and 0 < ones < size
+        first = second = int(here * (ones if swapping else size))
+        cost, penalty, count = _flip(walk, order[first], swapping)
+        if swapping:
+            second = ones + int(there * (size - ones))
+            more = _flip(walk, order[second], False)
+            cost, penalty, count = cost + more[0], penalty + more[1], count + more[2]
+        accepted = cost + penalty <= allowed
+        if accepted or swapping:
+            _flip(walk, order[second if accepted else first], True)
+        if accepted:
+            if not swapping:
+                second, ones = (ones - 1, ones - 1) if first < ones else (ones, ones + 1)
+            order[first], order[second] = order[second], order[first]
+            objective, missed = objective + cost, missed + count
+            if not missed and objective < record:
+                record = objective
+                for bit in range(size):
+                    best[bit] = walk.bits[bit]
+        if number % period == 0:
+            _adjust_prices(walk, temperature)
+    return objective, record
+
+
+@_step
+def _adjust_prices(walk: Walk, temperature: float) -> None:
+    for row in range(len(walk.values)):
+        factor = PRICE_STEP if _miss(walk, row, walk.values[row]) else 1 / PRICE_STEP
+        steps = walk.prices[row] * factor * walk.steps[row]
+        walk.prices[row] = min(max(steps, temperature), 1e15 * temperature) / walk.steps[row]
