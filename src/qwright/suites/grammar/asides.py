@@ -19,14 +19,15 @@ RULES.constants(
             | (END | ',') (beyond | apart from | other than) that ','
             | (under | with | subject to) the (constraint | condition) that
             | [needed | required] PURPOSE | that | which | still | please | thanks | thank you | hi
-            | hey | hello | ok | whatever you do | what ('s | is) | subject to
-            | s '.' t '.' | st | given that | within that [BUDGET] | fill it | the ones
+            | hey | hello | ok | whatever you do | (what | which) ('s | is | are) | subject to
+            | s '.' t '.' | st | given that | within that [BUDGET] | fill it | [PICK] the ones
             | so that | such that | so as to | in order to | as long as | provided [that]
-            | (i | we) ['d | would | just | only] (want | need | like) [to]
+            | WANT [to]
             | [i | we | you] (must | should) | (need | want | try) [to] | make sure (to | we | you)
             | (can | could) you | help (me | us) | let 's | doing (it | so)
             | spend it on | use it (to | for)
-            | [THE] (goal | objective | aim | target) (':' | '=' | '-' | is [to])
+            | [THE] (goal | objective | aim | target | task) (':' | '=' | '-' | is [to])
+            | THE [only] (constraint | rule | requirement) is [that]
             | [hard] (goals | objectives | constraint | constraints | rule | rules | limits
                 | requirement | requirements | task | acceptance criteria) ':'
             | no (other | further) (limits | constraints | rules | restrictions)"""
@@ -34,10 +35,17 @@ RULES.constants(
 )
 
 
+RULES.constants("THE_CHOSEN", {True: "[the] (selected | chosen) TESTS"})
+RULES.constants("TASK", {True: "problem | task"})
+
+
 @rule(
     "clause",
-    "(PICK [a | the] | a) [REGRESSION] SUBSET | [with] the [REGRESSION] SUBSET (that | which)",
-    "(which | what) TESTS ([should | do] (i | we) run | give | gives)",
+    "(PICK [a | the] | a) [reduced] [REGRESSION] SUBSET [from FULL_SUITE]",
+    "(from | out of) FULL_SUITE ',' | (return | list | output) [the list of] THE_CHOSEN",
+    "[with] the [REGRESSION] SUBSET (that | which)",
+    """[PICK] (which | what) TESTS
+        ([should | do] (i | we) [should] run [if] | to run | give | gives | have)""",
 )
 def _opening() -> Statements:
     return ()
@@ -45,7 +53,7 @@ def _opening() -> Statements:
 
 def match_purpose(parser: Parser, start: int) -> Matches:
     """A "to" that leads to a verb; in "to 10 minutes" it belongs to something not understood."""
-    verbs = ("KEEP", "PICK", "SPEND", "LAST", "MINIMIZE", "MAXIMIZE", "HAVE")
+    verbs = ("KEEP", "PICK", "SPEND", "LAST", "MINIMIZE", "MAXIMIZE", "HAVE", "SKIP")
     leads = parser.tokens[start].word == "to" and any(parser.parse(v, start + 1) for v in verbs)
     return [(start + 1, True)] if leads else []
 
@@ -65,7 +73,8 @@ def _correction() -> Statements:
     """(select | choose | pick) [the | a subset of [the]] [REGRESSION] TESTS (for | from | of) [THE]
         SUBJECT_MATTER [SUITE]""",
     "((select | choose | pick) a subset of | optimize | prune) [THE] [SUBJECT_MATTER] SUITE",
-    "[REGRESSION] TEST selection [(for | of) [THE] SUBJECT_MATTER [SUITE]]",
+    "[this is a] [REGRESSION] TEST selection [TASK | (for | of) [THE] SUBJECT_MATTER [SUITE]]",
+    "WANT to (shorten | speed up | optimize) FULL_SUITE",
 )
 def _title() -> Aside:
     return Aside("title")
@@ -74,7 +83,7 @@ def _title() -> Aside:
 @rule(
     "title",
     "(minimize | reduce | shrink) [THE] [SUBJECT_MATTER] [REGRESSION] [test] suite",
-    "[test] suite (minimization | reduction) [(for | of) [THE] SUBJECT_MATTER]",
+    "[this is a] [test] suite (minimization | reduction) [TASK | (for | of) [THE] SUBJECT_MATTER]",
 )
 def _shrinking_title() -> Aside:
     return Aside("shrinking title")
@@ -82,9 +91,10 @@ def _shrinking_title() -> Aside:
 
 @rule(
     "occasion",
-    """(for | in | on) [THE | each | every]
-        (nightly | ci | pr | pull request | [pre] merge | commit)
+    """(for | in | on | before) [THE | each | every | a]
+        (nightly | ci | pr | pull request | [pre] merge | commit | release)
         [run | runs | build | builds | job | pipeline | gate] | [for] tonight""",
+    "per (build | ci run | pr | pull request | commit)",
 )
 def _occasion() -> Aside:
     return Aside("occasion")
@@ -94,9 +104,13 @@ def _occasion() -> Aside:
     "clause",
     """[THE] (SUITE | TESTS | nightly [run | build] | build) (is | are | take | takes)
         [far | much | way] too (slow | long | big | large | expensive)""",
+    "(FULL_SUITE [TODAY] (has | contains) | (we | i) [TODAY] have | there are) SIZE TESTS",
+    "(each | every) TEST has (a | an) <name> and (a | an) <name>",
+    """([FULL_SUITE | it] currently | THE FULL SUITE [TODAY] | FULL_SUITE TODAY) takes
+        [about | around | over] <duration> [to run] [TODAY]""",
 )
-def _complaint() -> Statements:
-    return (Aside("complaint"),)
+def _background(**_: object) -> Statements:
+    return (Aside("background"),)
 
 
 _REASON = """it | they | (those | these) (are | need | require | take | use | fail | hang | crash)

@@ -19,8 +19,11 @@ RULES.constants(
     "condition",
     "WHICH <op:bound> <amount:measure> [to run]",
     "HAVING <op:bound> <amount:measure>",
-    "HAVING <quantity> [is | of] <op:bound> <amount>",
+    "[that | which] NOT [LAST] <op:denied> <amount:measure> [to run]",
+    "HAVING <quantity> (<op:relation> | is <op:bound>) <amount>",
     "(WHICH | HAVING) <amount:measure> <op:late_bound>",
+    "HAVING <quantity> [is | of] <amount> <op:late_bound>",
+    "'s <quantity> <op:relation> <amount>",
 )
 def _condition(op: Comparison, amount: Amount, quantity: Quantity | None = None) -> Limit | None:
     measure = amount.applied_to(quantity)
@@ -34,7 +37,8 @@ def _none_of(quantity: Quantity) -> Limit:
 
 @rule(
     "clause",
-    "(each | every) [single | selected | individual] TEST <condition>",
+    "((each | every) [single | selected | individual] TEST | individual TESTS) <condition>",
+    "each [one | of them] <condition>",
     "(only [PICK | use | consider] | (PICK | use | consider) only) TESTS <condition> [each]",
 )
 def _each(condition: Limit) -> Statements:
@@ -44,7 +48,9 @@ def _each(condition: Limit) -> Statements:
 @rule(
     "clause",
     "[with] no [single | individual] (TEST | TESTS) <condition> [each]",
-    "[with] none <condition> | TESTS <condition> (are not allowed | are excluded | NOT run)",
+    "[with] none [of (them | the [selected] TESTS)] <condition>",
+    """([all] TESTS | any TEST | anything) <condition>
+        (are not allowed | (are | is) GONE | FIRMLY GOES | NOT RUNS)""",
     "nothing (that | which) <condition>",
     """(SKIP | drop | remove | NOT PICK)
         ([all | any | the] TESTS | (any | every | a) TEST | anything) <condition>""",
@@ -53,7 +59,11 @@ def _none(condition: Limit) -> Statements | None:
     return (replace(condition, op=NEGATED[condition.op]),) if condition.op in NEGATED else None
 
 
-RULES.constants("TESTS_WHOSE", {True: "TESTS (where | whose)"})
+# After these words, a limit of any size may be one for each test.
+RULES.constants(
+    "OF_EACH_TEST",
+    {True: "TESTS (where | whose | (that | which) (take | cost)) | (max | maximum) test duration"},
+)
 RULES.constants("EACH", {True: "each | apiece | (per | for each | for any | a) [single] TEST"})
 
 
@@ -61,9 +71,19 @@ RULES.constants("EACH", {True: "each | apiece | (per | for each | for any | a) [
     "clause",
     "[with | LAST] <op:bound> <amount:measure> EACH",
     "<amount:measure> (EACH <op:late_bound> | <op:late_bound> EACH)",
-    "<quantity> (EACH <op:bound> <amount> | <op:bound> <amount> EACH)",
-    "each <op:bound> <amount:measure>",
+    "<quantity> (EACH | of (each | every | any) [single] TEST) <op:relation> <amount>",
+    "<quantity> <op:relation> <amount> EACH",
 )
 def _apiece(op: Comparison, amount: Amount, quantity: Quantity | None = None) -> Statements | None:
     condition = _condition(op, amount, quantity)
     return (condition,) if condition else None
+
+
+@rule(
+    "clause",
+    "[with] [a] <quantity> BUDGET (EACH [IS] <amount> | [IS] <amount> EACH)",
+    "[with] [a] per TEST (<quantity> BUDGET [IS] <amount> | BUDGET [IS] <amount:measure>)",
+    "[with] [a] (max | maximum) <quantity> (EACH [IS] <amount> | [IS] <amount> EACH)",
+)
+def _cap_apiece(amount: Amount, quantity: Quantity | None = None) -> Statements | None:
+    return _apiece("<=", amount, quantity)

@@ -14,27 +14,39 @@ RULES.constants("NEW_LINE", {True: "'\\n' | '¶'"})
 RULES.constants(
     "separator", {"and": "[',' | [','] (and | plus) | [','] NEW_LINE]", "or": "[','] (or | nor)"}
 )
-RULES.constants("RUN", {True: "run | include | keep | select | pick | execute | use"})
+RULES.constants("RUN", {True: "run | include | keep | select | pick | choose | execute | use"})
 RULES.constants("RUNS", {True: "run | be CHOSEN | stay [in]"})
-RULES.constants("ENSURE", {True: "(make sure | ensure) [that]"})
-RULES.constants("GOES", {True: "be (skipped | excluded | dropped | removed | left out)"})
+RULES.constants(
+    "ENSURE", {True: "((make | making) sure | ensure | ensuring | [i | we] require) [that]"}
+)
+RULES.constants("GOES", {True: "be GONE"})
 
 
 @rule(
     "some_tests",
     "<tests:id> | '\"' <tests:id> '\"' | '[' <tests> ']'",
     "[[everything | all [TESTS] | TESTS] from] <tests:range> [INCLUSIVE]",
-    "(everything | [all] [the] TESTS) (in | from | under) <tests:id>",
-    "[all [of] [the] | the | every] <tests:labels> (TEST | TESTS)",
-    "([all] [the] TESTS | everything | anything) (with | where | whose | in) <tests:labelled>",
-    """([all] [the] TESTS | everything | anything) (tagged | marked | labelled | labeled)
-        <tests:label>""",
+    "(all [of] [the] | every) (<tests:labels> | <tests:labelled>) (TEST | TESTS)",
+    "every <tests:labels>",
+    "(all [the] TESTS | everything | anything) <tests:group>",
+)
+@rule(
+    "group",
+    "(in | from | under) <tests:id> | (with | where | whose | in) <tests:labelled>",
+    "(tagged | marked | labelled | labeled) [as] <tests:label>",
 )
 def _some_tests(tests: Tests) -> Tests:
     return tests
 
 
-@rule("some_tests", "[the] (TEST | TESTS | id | ids) ['#'] (<tests:id> | <tests:range>)")
+@rule(
+    "some_tests", "[the] ((<tests:labels> | <tests:labelled>) (TEST | TESTS) | TESTS <tests:group>)"
+)
+def _group(tests: Tests) -> Tests:
+    return replace(tests, loose_group=True)
+
+
+@rule("some_tests", "[the] [UNFIT] (TEST | TESTS | id | ids) ['#'] (<tests:id> | <tests:range>)")
 @rule("some_tests", "'#' <tests:id>")
 def _called_tests(tests: Tests) -> Tests:
     return replace(tests, bare_number=False)
@@ -56,8 +68,12 @@ def _labels(label: Tests, also: Tests | None = None) -> Tests:
 
 
 RULES.constants("UNFIT", {True: "broken | flaky | quarantined | obsolete | deprecated | unstable"})
+RULES.constants("IS_UNFIT", {True: "(is | are) [currently | known to be] UNFIT"})
+RULES.constants("IS_VITAL", {True: "(is | are) (critical | essential | vital | important)"})
+RULES.constants("SO", {True: "[',' | '-' | ';' | '.' | ':'] [so | and] [please]"})
 RULES.constants("THEM", {True: "it | them"})
-RULES.constants("LISTING", {True: "[':' | '='] [NEW_LINE]"})
+RULES.constants("THESE", {True: "(the following | these) [TESTS]"})
+RULES.constants("LISTING", {True: "[[THESE] ':' | '='] [NEW_LINE]"})
 RULES.constants(
     "REGARDLESS", {True: "no matter what | regardless | every time | in any case | always"}
 )
@@ -67,10 +83,14 @@ RULES.constants(
     "clause",
     """(always | [always] FIRMLY [always] | (make | be) sure to | definitely | force) RUN LISTING
         [both] <tests>""",
-    "(include | including | require | pin | force | SELECTION FIRMLY contain) LISTING <tests>",
-    "(required | mandatory | must (have | haves) | whitelist) [TESTS] LISTING <tests>",
-    "(always RUN | RUN) <tests> REGARDLESS",
-    "<tests> (FIRMLY [always] RUNS | always (runs | run) | stays [in])",
+    "(include | including | require | pin | force) LISTING <tests>",
+    "SELECTION FIRMLY [always] (contain | include) LISTING <tests>",
+    "THESE (FIRMLY [always] RUNS | are (required | mandatory)) LISTING <tests>",
+    "(required | mandatory | must (have | haves | run) | whitelist) [TESTS] LISTING <tests>",
+    "(always RUN | RUN | add) <tests> REGARDLESS",
+    "<tests> IS_VITAL SO ([always] (run | include | keep) THEM | FIRMLY [always] RUNS)",
+    "<tests> FIRMLY RUNS REGARDLESS | (i | we) always (need | want) <tests>",
+    "[with] <tests> (FIRMLY [always] RUNS | [is | are] always (runs | CHOSEN) | stays [in])",
     """<tests> [is | are] (a must [have | run] | musts | required | mandatory | included | kept
         | non negotiable)""",
     "ENSURE <tests> ([always] (runs | run) | (is | are) [always] CHOSEN)",
@@ -79,10 +99,15 @@ def _always(tests: Tests) -> Statements | None:
     return None if tests.joined_by_or or tests.any_of else (Fixed(tests, runs=True),)
 
 
-@rule("clause", "(run | keep | keeping | (i | we) need) LISTING <tests>", "keep <tests> in")
-def _run(tests: Tests) -> Statements | None:
-    # "run 20" may well be a count.
+@rule("clause", "(keep | keeping | (i | we) need) LISTING <tests>", "keep <tests> in")
+def _keep(tests: Tests) -> Statements | None:
+    # "keep 20" may well be a count.
     return None if tests.bare_number else _always(tests)
+
+
+@rule("clause", "run LISTING <tests>")
+def _run(tests: Tests) -> Statements | None:
+    return None if tests.loose_group else _keep(tests)
 
 
 @rule(
@@ -94,8 +119,11 @@ def _never_skipped(tests: Tests) -> Statements:
 
 @rule(
     "clause",
-    "(NOT RUN | without [running] | RUN neither) LISTING <tests>",
-    "<tests> (NOT RUNS | never runs) | (neither | none of) <tests> MUST RUNS",
+    "[SELECTION] NOT (RUN | contain | consider) LISTING <tests>",
+    "(without [running] | RUN neither | (i | we) (do not | never) want) LISTING <tests>",
+    "(under no circumstances RUN | THESE (NOT RUNS | FIRMLY GOES)) LISTING <tests>",
+    "<tests> ([IS_UNFIT and] NOT RUNS | never runs | (is | are) never CHOSEN)",
+    "(neither | none of) <tests> MUST RUNS",
     "ENSURE <tests> (is | are) (not | never) CHOSEN",
 )
 def _never(tests: Tests) -> Statements:
@@ -104,12 +132,14 @@ def _never(tests: Tests) -> Statements:
 
 @rule(
     "clause",
-    "[always] (SKIP | ban | blacklist) LISTING <tests> [from THE SUBSET]",
-    "(excluded | forbidden | banned) [TESTS] LISTING <tests>",
-    "(leave | keep) <tests> out",
-    "<tests> (is | are) UNFIT [',' | '-'] [so] (SKIP THEM | leave THEM out | NOT RUN THEM)",
-    """<tests> ([is | are] (excluded | banned) | (is | are) (a no [go] | out | off limits)
-        | FIRMLY GOES | stays out)""",
+    "[always] (SKIP | ban | blacklist) LISTING <tests>",
+    "(SKIP | remove | drop) <tests> from (THE SUBSET | consideration)",
+    "(excluded | forbidden | banned | disabled) [TESTS] LISTING <tests>",
+    "(leave | keep) <tests> out [of THE SUBSET]",
+    "<tests> IS_UNFIT SO (SKIP THEM | leave THEM out | NOT RUN THEM)",
+    """<tests> ([is | are] (excluded | banned | left out)
+        | (is | are) (a no [go] | out | off limits)
+        | [IS_UNFIT and] FIRMLY GOES | stays out)""",
 )
 def _skipped(tests: Tests) -> Statements | None:
     return None if tests.joined_by_or else _never(tests)

@@ -39,11 +39,16 @@ RULES.constants(
     "degree", {"min": "few | little | low | small | short", "max": "many | much | high | large"}
 )
 RULES.constants(
-    "GET", {True: "[SUBJECT] (KEEP | PICK | SPEND | HAVE | fit) | with | at | in | for"}
+    "GET", {True: "[SUBJECT] [STILL] (KEEP | PICK | SPEND | HAVE | fit) | with | at | in | for"}
 )
 
 
-@rule("weight", "<value:number> | <value:share>")
+@rule("weight", "<number> '/' <parts:digits>")
+def _part_weight(number: float, parts: float) -> float | None:
+    return number / parts if number < parts <= 20 else None  # 40/60 is two weights
+
+
+@rule("weight", "<value:number> | <value:percentage> | <value:worded_fraction>")
 @rule(
     "own_weight",
     "'(' [(weight | weighted | w) [IS]] <value:weight> [weight] ')'",
@@ -58,6 +63,11 @@ def _goal(quantity: Quantity, weight: float | None = None) -> Goal:
     return Goal(quantity, None, weight)
 
 
+@rule("goal", "[THE] normalized <goal>")
+def _normalized(goal: Goal) -> Goal:
+    return replace(goal, normalized=True)
+
+
 @rule("goals", "[both] <goal> [[','] and <last:goal> | ',' <rest:goals>]")
 def _goals(goal: Goal, last: Goal | None = None, rest: Goals = ()) -> Goals | None:
     return None if len(rest) == 1 else (goal, *rest, *filter(None, [last]))
@@ -65,26 +75,36 @@ def _goals(goal: Goal, last: Goal | None = None, rest: Goals = ()) -> Goals | No
 
 @rule(
     "clause",
-    "<sense:optimize> [':'] <goals>",
+    "<sense:optimize> [':' | (a | the) weighted (sum | combination) of] <goals>",
     "<sense:optimize> '(' <goals> ')'",
     "[GET] [the | a] <sense:extreme> [possible] <goals> [TESTS] [POSSIBLE] [out of it]",
     "[[GET] the | with] <sense:utmost> [possible] <goals> [POSSIBLE] [out of it]",
     "([GET] [the] best [possible] | optimize [for] [':']) <goals> [POSSIBLE]",
     "[GET] as <sense:degree> [of | a] <goals> as POSSIBLE",
-    "[keep | keeping | make | get | with | so] <goals> [BE] as <sense:degree> as POSSIBLE",
+    "[keep | keeping | make | get | with | REQUIRE] <goals> [BE] as <sense:degree> as POSSIBLE",
     "<goals> ':' <sense:optimize> PAUSE",
-    "[so] <goals> BE (<sense:optimized> | [the] <sense:extreme> [possible])",
+    "[REQUIRE] <goals> BE (<sense:optimized> | [the] <sense:extreme> [possible])",
     "<sense:optimize> <goals> as (much | far) as POSSIBLE",
 )
 def _optimize(goals: Goals, sense: Sense | None = None) -> Statements:
     return tuple(replace(goal, sense=sense) for goal in goals)
 
 
+@rule("clause", "(keep | keeping) <goals> (to | at) a minimum")
+def _to_a_minimum(goals: Goals) -> Statements:
+    return _optimize(goals, "min")
+
+
+@rule("clause", "[TESTS] ([that] [are] most likely to <name> | that <name> [the] most [often])")
+def _likely_to_fail(name: Quantity) -> Statements | None:
+    return (Goal(name, "max"),) if name.said.lower() == "fail" else None
+
+
 @rule(
     "clause",
     """(LOSE | REMOVE) (as <sense:degree> [of] <quantity> as POSSIBLE
         | the <sense:utmost> <quantity>)""",
-    "<sense:optimize> ([the] loss (of | in) <quantity> | <quantity> (loss | lost))",
+    "<sense:optimize> ([the] loss (of | in) <quantity> | <quantity> (loss | lost | saved))",
 )
 def _optimize_the_loss(sense: Sense, quantity: Quantity) -> Statements:
     return (Goal(quantity, _OPPOSITE[sense]),)
@@ -92,7 +112,8 @@ def _optimize_the_loss(sense: Sense, quantity: Quantity) -> Statements:
 
 @rule(
     "clause",
-    "[GET] [the | a] (smallest | minimal | minimum) [possible] SUBSET [POSSIBLE]",
+    """[GET | CUT FULL_SUITE [down] to] [the | a] (smallest | minimal | minimum) [possible] SUBSET
+        [POSSIBLE]""",
     "REMOVE [all] [the] redundant TESTS",
     "(keep | make) SELECTION as small as POSSIBLE",
     "(minimize | minimizing | shrink | reduce) [THE] [test] suite",
@@ -102,9 +123,19 @@ def _smallest() -> Statements:
     return (Goal(TEST_COUNT, "min"),)
 
 
+@rule("clause", "how few TESTS (do | can) (i | we) (need | run)")
+def _how_few() -> Statements:
+    return _smallest()
+
+
 @rule("clause", "how many TESTS can (i | we) (fit | run)")
 def _most_tests() -> Statements:
     return (Goal(TEST_COUNT, "max"),)
+
+
+@rule("speed", "<adjective>")
+def _speed(adjective: Quantity) -> Quantity | None:
+    return adjective if adjective.said == "speed" else None
 
 
 @rule("quickest", "<adjective>")
@@ -115,6 +146,7 @@ def _superlative(adjective: Quantity) -> Quantity | None:
 @rule(
     "clause",
     "[GET] [the] <quantity:quickest> [possible] [SUBSET | SUITE | way] [POSSIBLE]",
+    "<quantity:speed> (up FULL_SUITE | FULL_SUITE up) as much as POSSIBLE",
     "[[SUBJECT] (LAST | (make | keep) SELECTION)] as <quantity:adjective> as POSSIBLE",
     "make SELECTION <quantity:adjective>",
 )
@@ -132,7 +164,7 @@ def _top(number: float, quantity: Quantity) -> Statements:
     return Goal(quantity, "max"), Limit(Amount(number, None, TEST_COUNT), "==")
 
 
-@rule("clause", "[PICK] the <number> TESTS")
+@rule("clause", "[PICK] the <number> TESTS | out of FULL_SUITE [','] PICK <number> [TESTS]")
 def _the_so_many(number: float) -> Statements:
     return (Limit(Amount(number, None, TEST_COUNT), "pick"),)
 
@@ -141,7 +173,7 @@ RULES.constants("sign", {"max": "'+' | plus", "min": "'-' | minus"})
 
 
 # In a formula, a goal's sense is that of its sign until "minimize" turns them all round.
-@rule("product", "[<number> ('*' | x | times)] <quantity> | <quantity> '*' <number>")
+@rule("product", "[<number> ['*' | x | times]] <quantity> | <quantity> '*' <number>")
 def _product(quantity: Quantity, number: float = 1.0) -> Goal:
     return Goal(quantity, "max", number)
 
@@ -162,19 +194,30 @@ def _formula(sense: Sense, product: Goal, addends: Goals) -> Statements:
 
 @rule(
     "clause",
-    """[with | use | using | give (them | both | each)] (equal | the same)
-        (weights | weight | weighting)""",
-    "[all | both] [are] (equally [weighted | important] | (weighted | matter | count) equally)",
-    "weights [are] equal | [with | of] equal importance",
-    "(weight | weigh) [them | both | the objectives | all objectives] equally",
+    """[with | of | use | using | (give | giving) (them | OBJECTIVES) | OBJECTIVES HAVE
+            | (all | OBJECTIVES) with]
+        (equal | the same) (weights | weight | weighting | importance)""",
+    """[all | OBJECTIVES] [are]
+        (equally [weighted | important] | (weighted | matter | count) equally)""",
+    "weights [are] equal | (weight | weigh | weighting) [them | OBJECTIVES] equally",
 )
 def _equal_weights() -> Statements:
     return (Weights(),)
 
 
+@rule("clause", "[with] [a] (weights | weight) [IS] <weight> each")
+def _weight_each(weight: float) -> Statements:
+    return (Weights(each=weight),)
+
+
+RULES.constants("A_WEIGHT", {True: "[a | the] weight [of]"})
+
+
+@rule("weighted", "<quantity> [HAVE | gets] A_WEIGHT <weight> [(',' | [','] and) <rest:weighted>]")
 @rule(
     "named_weights",
-    """(<quantity> [':' | '=' | at | by] <weight> | <weight> (for | on | to) <quantity>)
+    """(<quantity> [':' | '=' | at | by] <weight>
+        | <weight> [of the weight] (for | on | to) <quantity>)
         [(',' | [','] and) <rest:named_weights>]""",
 )
 def _named_weights(quantity: Quantity, weight: float, rest: Weights | None = None) -> Weights:
@@ -187,10 +230,22 @@ def _ordered_weights(weight: float, last: float = 0, rest: Weights | None = None
     return Weights((weight, *(rest.values if rest else [last])))
 
 
+@rule("split", "<first:digits> '/' <second:digits>")
+def _split(first: float, second: float) -> Weights | None:
+    return Weights((first / 100, second / 100)) if first + second == 100 else None
+
+
+@rule("clause", "put <weight> of the weight on <quantity> [','] and <rest:named_weights>")
+def _put_weights(quantity: Quantity, weight: float, rest: Weights) -> Statements:
+    return (_named_weights(quantity, weight, rest),)
+
+
 @rule(
     "clause",
-    """[with | use] (weights | weight | weigh | weighted) [IS]
+    """[with | use] [the] (weights | weight | weigh | weighted) [IS]
         (<weights:named_weights> | <weights:ordered_weights> [[','] respectively])""",
+    "[give] <weights:weighted>",
+    "[[with] (weights | weighted) [IS]] <weights:split>",
 )
 def _weights(weights: Weights) -> Statements:
     return (weights,)
@@ -199,26 +254,32 @@ def _weights(weights: Weights) -> Statements:
 RULES.constants(
     "OBJECTIVES",
     {
-        True: """(each | every) [objective | goal | term] | [the | all | both] (objectives | goals)
-            | both"""
+        True: """(each | every) [objective | goal | term] | both
+            | [the | all | both] [two | three | four] (objectives | goals)"""
     },
 )
-RULES.constants("TOTALS", {True: "[THE] [[FULL] SUITE ['s]] (total | totals) | FULL_SUITE"})
+RULES.constants(
+    "TOTALS", {True: "[THE] [[FULL] SUITE ['s]] (total | totals) [of FULL_SUITE] | FULL_SUITE"}
+)
 RULES.constants(
     "form",
     {
         "shares": """
             [measure | measuring | express | treat | take | count | with]
-                [OBJECTIVES | them] [measured] as [a]
+                [OBJECTIVES | them] [are] [measured | expressed] as [a]
                 (share | shares | fraction | fractions | percentage | percentages | proportion)
                 [of TOTALS]
-            | [OBJECTIVES] [measured] relative to TOTALS
-            | [OBJECTIVES] (normalize | normalized) [OBJECTIVES | them] [(by | to) TOTALS]""",
+            | (use | using | (normalization | scale) ':') (share | shares) [of TOTALS]
+            | [with] [OBJECTIVES] [measured] relative to TOTALS
+            | [OBJECTIVES] (scale | scaled | divide | divided) [OBJECTIVES | them] by TOTALS
+            | [with] [OBJECTIVES] [BE] (normalize | normalized | normalizing) [OBJECTIVES | them]
+                [(by | to | against) TOTALS]""",
         "squared_shares": """
             [(score | rate | judge | evaluate) [a | the | each] (subset | selection) by
-                | use | using | by | with | minimize]
-            [the] [weighted] [sum of] squared (distance | distances) (from | to) the ideal
-            [point]""",
+                | use | using | by | with | minimize
+                | combine (them | OBJECTIVES) (as | by | using)]
+            [the] [weighted] [sum of] squared
+            ((distance | distances) (from | to) (the | their) ideal [point | values] | shares)""",
         "totals": """
             [use | using | on | with | as | in] (raw | unnormalized)
             (values | totals | sums | numbers)

@@ -15,49 +15,68 @@ def verbs(stems: str) -> str:
 
 
 CLASSES = {
-    "THE": "the | our | my | its | their",
-    "FULL": "whole | full | entire | complete | original | current | existing | baseline",
-    "SUITE": "[REGRESSION] [test] suite | test (set | run) | testsuite | ci [run] | pipeline",
+    "THE": "the | our | my | its | their | this",
+    "FULL": """whole | full | entire | complete | original | current | existing | baseline | given
+        | initial""",
+    "SUITE": """[REGRESSION | nightly] [test] suite | (test | REGRESSION) (set | run | pack)
+        | REGRESSION testing
+        | testsuite | ci [run] | pipeline""",
     "FULL_SUITE": """[THE] [FULL] SUITE | [THE | a] FULL (run | set)
-        | (all [the] | running all [the]) TESTS""",
+        | [running] all [[of] THE] TESTS""",
     "TESTS": "tests | test cases | testcases | cases",
     "TEST": "test | test case | testcase",
-    "SUBSET": "[test] (subset | set | selection | suite) [of [THE] (TESTS | suite)] | TESTS | run",
+    "SUBSET": """[test] (subset | set | selection | suite) [of [THE] TESTS | of FULL_SUITE]
+        | TESTS | run""",
     "SELECTION": """
-        [THE] [selected | chosen | remaining | reduced | resulting | new | whole] (SUBSET | SUITE)
+        [THE] [selected | chosen | remaining | reduced | resulting | new | whole | final]
+            (SUBSET | SUITE)
+        | [THE] (nightly | pr) [run | build | job] | [test] execution | testing | it all
+        | THE TESTS (we | i | you) (run | keep | pick | select | choose)
         | it | they | we | i | you | what ('s | is) left | what remains | the rest | the whole thing
         | everything | all of it | (what | whatever) (we | you) (run | keep | pick | select)""",
     "TOTAL": "total | summed | combined | overall | cumulative | aggregate | accumulated",
     "IN_TOTAL": "[in] total | altogether | overall | combined | in all | all told | together",
     "TODAY": "currently | already | now | today",
-    "FIRMLY": "must | should | shall | (has | have | needs | need | got) to",
+    "FIRMLY": "must | should | shall | (has | have | needs | need | got | ought) to",
     "MUST": "FIRMLY | can | may | will",
+    "STILL": "still | only | always | together | collectively",
     "NOT": """[do | does | must | should | shall | can | may | will | to] (not | never) [ever | to]
-        | (is | are) not allowed to | [i | we] do not want to""",
+        | (is | are) not allowed to | [i | we] (do not | never) want to""",
     "MINIMIZE": verbs("minimize reduce decrease lower cut shrink shorten"),
     "MAXIMIZE": verbs("maximize increase") + " | max out",
     "PRESERVE": verbs("keep retain preserve maintain"),
     "KEEP": verbs(
-        "hold cover reach achieve hit catch kill detect capture guarantee ensure give yield carry"
+        "hold cover reach achieve hit catch kill detect capture guarantee ensure give yield carry "
+        "exercise provide deliver attain"
     )
     + " | PRESERVE | (give | gives | giving | gets) (me | us) | get to"
     + " | (account | accounting) for",
     "PICK": verbs("select pick choose run execute find get include take contain")
-    + " | (give | get | find | show) (me | us)",
+    + " | identify | determine | build | create | produce | generate | return | consist of "
+    + " | (give | get | find | show | tell) (me | us)",
     "SPEND": verbs("use spend") + " | spare | afford | allow",
-    "LAST": verbs("take run finish complete last fit stay remain go come")
-    + " | be [done] | costing",
+    "LAST": verbs("take run execute finish complete last fit stay remain go come")
+    + " | be [done | finished | completed | kept] | cost | costs | costing"
+    + " | (run | runs | running) for",
+    "FALL": verbs("drop fall decrease decline shrink")
+    + " | go down | be (reduced | cut | lowered)",
+    "LIMIT": verbs("limit cap restrict"),
     "CUT": verbs("cut reduce shrink shorten lower decrease trim bring get"),
     "REMOVE": verbs("drop remove cut skip save trim shave eliminate discard delete prune")
     + " | get rid of | (throw | leave | cut) out | throw away",
     "LOSE": verbs("lose sacrifice miss") + " | give up | giving up",
-    "SKIP": verbs("skip exclude omit avoid ignore disable deselect") + " | (leave | leaving) out",
-    "POSSIBLE": """possible | achievable | attainable
+    "SKIP": verbs("skip exclude omit avoid ignore disable deselect")
+    + " | (leave | leaving | filter) out",
+    "POSSIBLE": """possible | achievable | attainable | feasible | it can (be | get)
         | (you | we | i) [possibly] can [get | find | manage | reach | achieve]""",
     "BUDGET": """[hard | strict | upper | total | ci]
-        (budget | limit | cap | ceiling | allowance | deadline | timebox | window | slot)""",
+        (budget | limit | cap | ceiling | allowance | deadline | timebox | window | slot)
+        | upper bound""",
     "CHOSEN": """run | selected | chosen | picked | included | kept | executed | retained
-        | in [there] | (in | part of) THE (SUBSET | SUITE)""",
+        | in [there] | (in | part of | among | one of) (THE [selected] (SUBSET | SUITE) | them)""",
+    "GONE": "skipped | excluded | dropped | removed | omitted | ignored | left out",
+    "FINE": "ok | fine | acceptable | allowed | tolerable",
+    "WANT": "(i | we) ['d | would | just | only | also] (want | need | like | require)",
     "HAVE": "has | have | having",
     "IS": "is [now | only] | are | of | ':' | '='",
     "END": "'.' | ';' | '\\n' | '¶'",
@@ -67,6 +86,7 @@ RULES = Rules()
 for _name, _pattern in CLASSES.items():
     RULES.constants(_name, {True: _pattern})
 
+OCCASIONS = split("nightly pr pull merge commit release")
 # Words that only the user can turn into a rule, and what to ask about them.
 QUESTIONS = {
     "average avg mean median percentile per ratio": (
@@ -118,5 +138,5 @@ EVERYDAY_WORDS = frozenset(
         minuet sill
     till sate quite sums trail causes cause uses exact rater timed tested coverall convert
     failed faulty flaky slower slowest lose loose lower lowers minus mute mutate stated wile bellow
-    ever lager larges chose coast posts sped spent tanks thee tree retrain covert""")
+    ever lager larges chose coast posts sped spent tanks thee tree retrain covert built filler""")
 ).union(DIRECTIVE_WORDS, PART_WORDS, *(words.split() for words in QUESTIONS))

@@ -12,26 +12,26 @@ RULES.constants(
     {
         "keep": "[still] KEEP",
         "pick": "PICK [only | just] | only | just",
-        "with": "(with | using) [only | just] | for | given",
-        "<=": """[only] SPEND [only] | keep (only | just) | only keep
+        "with": "with [only | just] | for | given",
+        "<=": """[only] SPEND [only | just] | keep (only | just) | only keep
             | [LAST] (in | into) [only | just] | on a
-            | [INSIDE] [a | THE] BUDGET [IS]""",
+            | [INSIDE | for | set] [a | THE] BUDGET [IS | to]""",
     },
 )
+RULES.constants("keep", {"keep": "KEEP"})
 RULES.constants("INSIDE", {True: "with | on | in | within | under | given"})
 RULES.constants(
     "REQUIRE",
-    {True: "where | whose | (such | constraint) that | (so | ensure | make sure | require) [that]"},
+    {True: "where | whose | (such | constraint) that | so [that] | ENSURE"},
 )
 RULES.constants(
-    "AMOUNT_TO", {True: "LAST [to] | (add | adds | sum | sums) [up] to | total | reach"}
+    "LEAD_IN", {True: "[SUBJECT] (KEEP | get | bring | HAVE) | with | for | at | REQUIRE"}
 )
-RULES.constants("LEAD_IN", {True: "[SUBJECT] (KEEP | get | bring | HAVE) | with | for | REQUIRE"})
 RULES.constants(
     "SUBJECT",
     {
-        True: """SELECTION MUST [still | only] | it | they | we [still] | MUST
-            | (i | we) (need | want) SELECTION to"""
+        True: """SELECTION MUST [STILL] | it | they | we [still] | MUST | there MUST
+            | WANT (SELECTION [to] | results | feedback) | ENSURE SELECTION [STILL]"""
     },
 )
 
@@ -41,18 +41,21 @@ RULES.constants(
     "[SUBJECT] [<verb> | HAVE | AMOUNT_TO] <op:bound> [a | THE] <amount:measure> [IN_TOTAL]",
     "[SUBJECT] [<verb> | LAST] <amount:measure> [IN_TOTAL] <op:late_bound> [IN_TOTAL]",
     "[SUBJECT] [<verb> | LAST] <amount:measure> [IN_TOTAL] ',' <op:late_bound> PAUSE",
-    "[SUBJECT] [LAST] (INSIDE | into) (a | THE) <amount:measure> <op:late_bound>",
+    "[SUBJECT] [LAST] (INSIDE | into | for) (a | THE) <amount:measure> <op:late_bound>",
     "[with] (a | THE) <amount:duration> <op:late_bound>",
     "[SUBJECT] [<verb> | LAST] <op:bound> <amount:duration> (long | to (run | finish))",
     "(keep | keeping | get | bring) SELECTION [down] [to] <op:bound> <amount:measure> [IN_TOTAL]",
-    "[LEAD_IN] <quantity> [':' | MUST] [AMOUNT_TO | to | of] <op:bound> <amount> [IN_TOTAL]",
+    "[LEAD_IN] <quantity> <op:relation> <amount> [IN_TOTAL]",
     "[REQUIRE] <quantity> (is | are) (<op:bound> <amount> [IN_TOTAL] | <amount> <op:late_bound>)",
-    "[LEAD_IN] <quantity> [':' | '=' | [MUST] AMOUNT_TO | at | to | of] <amount> <op:late_bound>",
+    """[LEAD_IN] <quantity> [':' | '=' | [MUST] AMOUNT_TO [at] | at | to | of]
+        <amount> <op:late_bound>""",
     "(increase | raise | bring) <quantity> [up] to <op:bound> <amount>",
-    "CUT <quantity> [down] to <op:bound> <amount>",
+    "(CUT | LIMIT) <quantity> [FROM] [down] to <op:bound> <amount>",
+    "<quantity> FIRMLY be (reduced | cut | limited) to <op:bound> <amount>",
     "[IN_TOTAL] [':'] <op:bound> <amount:duration>",
     """<op:bound> <amount:measure>
-        (MUST (remain | run | (be | stay | remain) (CHOSEN | preserved | covered | killed))
+        (MUST [still] (remain | run
+            | (be | stay | remain) (CHOSEN | preserved | covered | killed))
         | [is | are] allowed)""",
 )
 def _bounded(
@@ -84,10 +87,12 @@ RULES.constants("bound_word", {"<=": "fewer | less", ">=": "more"})
 
 @rule(
     "clause",
-    "[SUBJECT] NOT [KEEP | PICK | SPEND | LAST] <strict> <amount:measure> [IN_TOTAL]",
+    """[SUBJECT | SELECTION] NOT [KEEP | PICK | SPEND | [let SELECTION] LAST | wait] <strict>
+        <amount:measure> [IN_TOTAL]""",
+    """NOT [go] <strict> (a | THE) ([<quantity>] BUDGET of <amount:with_unit>
+        | <amount:with_unit> [<quantity>] BUDGET)""",
     "without [KEEP | PICK | SPEND | LAST] <strict> <amount:measure> [IN_TOTAL]",
-    "[REQUIRE] <quantity> NOT [AMOUNT_TO | drop | fall] <strict> <amount> [IN_TOTAL]",
-    "(NOT let | without) <quantity> [LAST | drop | fall | dropping | falling] <strict> <amount>",
+    "(NOT let | without) <quantity> [LAST | FALL] <strict> <amount>",
 )
 def _forbidden(
     strict: Comparison, amount: Amount, quantity: Quantity | None = None
@@ -97,16 +102,47 @@ def _forbidden(
 
 @rule(
     "clause",
-    "[SELECTION MUST [still | only]] [<verb>] <amount:measure> [IN_TOTAL]",
+    "[SELECTION MUST [STILL] | ENSURE SELECTION] [<verb>] <amount:measure> [IN_TOTAL]",
+    "at <amount:share_measure>",
     "[SUBJECT] [<verb>] <amount:everything>",
+    "[SUBJECT] HAVE <amount:the_same>",
     "<quantity> (':' | '=' | MUST (be | stay | remain) [at]) <amount>",
-    "(KEEP | SPEND | with) <quantity> (at | of) <amount>",
+    "(<verb:keep> | SPEND | with) <quantity> (at | of) <amount>",
 )
 def _undirected(
     amount: Amount, verb: Verb | Comparison = "pick", quantity: Quantity | None = None
 ) -> Statements | None:
     measure = amount.applied_to(quantity)
     return (Limit(measure, verb),) if measure else None
+
+
+@rule("the_same", "the same <quantity>")
+def _the_same(quantity: Quantity) -> Amount:
+    return Amount(1.0, "share", quantity)
+
+
+@rule("share_measure", "<measure>")
+def _share_measure(measure: Amount) -> Amount | None:
+    return measure if measure.unit in ("%", "share") else None
+
+
+@rule(
+    "clause",
+    "<quantity> (target | threshold) IS <amount> | target <quantity> IS <amount>",
+    "<amount:measure> (is | are) (required | needed | a must)",
+)
+def _target(amount: Amount, quantity: Quantity | None = None) -> Statements | None:
+    # An absolute "threshold" may be one for each test.
+    return _undirected(amount, "keep", quantity) if _share_measure(amount) else None
+
+
+# Where a total stands today changes nothing about where it must end.
+RULES.constants("FROM", {True: "from [THE] [FULL] AMOUNT"})
+
+
+@rule("AMOUNT", "<amount>")
+def _any_amount(amount: Amount) -> bool | None:
+    return amount.unit not in ("%", "share") or None
 
 
 RULES.constants(
@@ -123,14 +159,19 @@ RULES.constants(
     "WE_HAVE [a] <amount:duration> [[of] <quantity>] [IN_TOTAL | BUDGET | to (spare | spend)]",
     "WE_HAVE (time | room | budget) for <amount:measure>",
     "WE_HAVE a BUDGET of (<amount:measure> | <amount> for <quantity>)",
-    "<amount:duration> (available | to spare | to spend)",
-    "(limit | cap | restrict) [yourself | SELECTION] (to | at) <amount:measure>",
-    "(limit | cap | restrict | CUT) <quantity> [down] (to | at) <amount>",
+    "<amount:duration> (available | to spare | to spend | is all (i | we) have)",
+    "<amount:measure> is THE (max | maximum | BUDGET)",
+    "[PICK] a <amount:duration> (SUITE | subset | run)",
+    "LIMIT [yourself | SELECTION] (to | at) <amount:measure>",
+    "(LIMIT | CUT) <quantity> [FROM] [down] (to | at) <amount>",
     "<quantity> is (limited | capped) (to | at) <amount>",
-    "CUT (SELECTION | FULL_SUITE) [down] to <amount:measure>",
-    "[INSIDE] [a | THE] <quantity> BUDGET [IS] <amount>",
-    "[with] [a | THE] (max | maximum) [allowed] <quantity> [IS] <amount>",
-    "<quantity> (max | maximum) IS <amount>",
+    "CUT (SELECTION | FULL_SUITE) [FROM] [down] to <amount:measure>",
+    """[INSIDE | set] [a | THE] (<quantity> BUDGET | BUDGET (on | for) <quantity>)
+        [IS | to] <amount>""",
+    "[with] [a | THE] ((max | maximum) [allowed] | available) <quantity> [IS] <amount>",
+    "<quantity> (max | maximum | available) IS <amount>",
+    "[INSIDE] [a | THE] <quantity> constraint [IS] <amount:duration>",
+    "<quantity> FIRMLY be (reduced | cut) to <amount>",
 )
 def _at_most(amount: Amount, quantity: Quantity | None = None) -> Statements | None:
     return _bounded("<=", amount, quantity)
@@ -144,7 +185,7 @@ def _at_most_in_so_many_words(op: Comparison, amount: Amount) -> Statements | No
 
 @rule(
     "clause",
-    "[with] [a | THE] (min | minimum | required) <quantity> [IS] <amount>",
+    "[with] [a | THE] (min | minimum | required | lower bound on) <quantity> [IS] <amount>",
     "<quantity> (min | minimum | floor) IS <amount>",
 )
 def _at_least(amount: Amount, quantity: Quantity) -> Statements | None:
@@ -154,7 +195,9 @@ def _at_least(amount: Amount, quantity: Quantity) -> Statements | None:
 RULES.constants("INCLUSIVE", {True: "[','] inclusive | '(' inclusive ')'"})
 
 
-@rule("span", "between <low:amount> and | [from] <low:amount> (to | '-' | '..')")
+@rule(
+    "span", "[anywhere] between <low:amount> and | [[anywhere] from] <low:amount> (to | '-' | '..')"
+)
 def _span(low: Amount) -> Amount:
     return low
 
@@ -208,25 +251,32 @@ RULES.constants(
     {
         "cut": "REMOVE",
         "lose": """[afford to | [it ('s | is) | (i | we) ('m | am | 're | are)]
-            (ok | fine | happy | willing) [to]] LOSE""",
+            (FINE | happy | willing) [to] | tolerate | accept] LOSE""",
     },
 )
 
 
-RULES.constants("may_drop", {"lose": "(can | may) (drop | fall | go down)"})
+RULES.constants("may_drop", {"lose": "(can | may) FALL"})
+RULES.constants("removal", {"cut": "reduction | saving | savings | cut", "lose": "loss | drop"})
+RULES.constants("ACCEPT", {True: "[SUBJECT] (accept | tolerate | allow | allowing | KEEP) | with"})
 
 
 @rule(
     "clause",
     "[SUBJECT] <remove> [<op:bound>] <amount:measure>",
     "[SUBJECT] <remove> <amount:measure> <op:late_bound>",
-    "CUT <quantity> [down] by ([<op:bound>] <amount> | <amount> <op:late_bound>)",
-    "<quantity> MUST (drop | fall | shrink | go down) by <op:bound> <amount>",
+    """(CUT <quantity> [down] | [with] <quantity> (reduced | cut))
+        by ([<op:bound>] <amount> | <amount> <op:late_bound>)""",
+    "<quantity> (MUST [only] FALL by <op:bound> | FIRMLY FALL by) <amount>",
+    "CUT [THE] SUITE by [<op:bound>] <amount:measure>",
     "<quantity> <remove:may_drop> by <amount>",
     "(REMOVE | take) [<op:bound>] <amount> off <quantity>",
     "[with | SPEND] [<op:bound>] <amount> (less | fewer) <quantity>",
-    "[with] <quantity> loss [':' | of | MUST be] <op:bound> <amount>",
-    "[with] <op:bound> <amount:measure> (loss | lost | saved)",
+    "[ACCEPT] (<quantity> <remove:removal> | [a | THE] <remove:removal> (of | in) <quantity>)"
+    " (<op:relation> | of) <amount> [is FINE]",
+    "[ACCEPT] [<op:bound>] [a] (<amount> <remove:removal> (of | in) <quantity>"
+    " | <amount:measure> <remove:removal>) [is FINE]",
+    "[with] <op:bound> <amount:measure> (lost | saved | MUST be (GONE | lost | saved))",
 )
 def _removed(
     amount: Amount,
@@ -242,12 +292,15 @@ def _removed(
     "clause",
     "([SUBJECT] NOT | without) (LOSE | REMOVE) <strict> <amount:measure>",
     "(NOT | without) CUT <quantity> by <strict> <amount>",
-    "<quantity> NOT (drop | fall | go down) by <strict> <amount>",
+    "<quantity> NOT FALL by <strict> <amount>",
 )
 def _not_removed(
     strict: Comparison, amount: Amount, quantity: Quantity | None = None
 ) -> Statements | None:
     return _removed(amount, NEGATED[strict], quantity=quantity)
+
+
+RULES.constants("ONCE", {True: "by at least one TEST | at least once"})
 
 
 @rule("clause", "halve <quantity> | CUT <quantity> in half")
@@ -262,12 +315,14 @@ def _halved(quantity: Quantity) -> Statements:
     "[SUBJECT] LOSE (no | none of) <quantity> [or <second:quantity>]",
     """([with] no | without [any]) (loss | drop | reduction) (of | in) <quantity>
         [or <second:quantity>]""",
-    "([with] no | without [any]) <quantity> (loss | lost)",
+    "([with] no | without [any]) <quantity> (loss | [MUST be] lost)",
     "PRESERVE <quantity> [the same | unchanged | intact | as it is]",
-    "<quantity> (NOT (drop | fall | decrease) | [MUST] (stay | stays) the same | unchanged)",
-    """(all | every | each) <quantity> FIRMLY [still] (be | stay | remain)
-        (covered | killed | caught) [by at least one TEST | at least once]""",
-    "KEEP (all | every) <quantity> (covered | killed)",
+    "<quantity> (NOT FALL | [MUST] (stay | stays | remain) (the same | unchanged) | unchanged)",
+    "[with] <quantity> [MUST be] no (lower | less | worse) than (TODAY | before | FULL_SUITE)",
+    """(all [of] | every | each) <quantity> (FIRMLY [still] (be | stay | remain) | stay | stays
+        | remain | remains | (is | are) still) (covered | killed | caught | detected) [ONCE]""",
+    "KEEP (all | every | each) <quantity> ((covered | killed) [ONCE] | ONCE)",
+    "[SUBJECT] (cover | covers | covering) <quantity:all_code> [OF_THE_SUITE]",
 )
 def _nothing_lost(quantity: Quantity, second: Quantity | None = None) -> Statements:
     return tuple(Limit(Amount(1.0, "share", kept), "keep") for kept in (quantity, second) if kept)

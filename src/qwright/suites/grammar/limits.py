@@ -88,7 +88,7 @@ def _in_its_sentence(limit: Limit, chain: Chain, position: int, context: Context
     rules = (other for other in chain[:position] if not isinstance(other.statement, Aside))
     earlier = tuple(other for other in rules if opening < other.end <= said.start)
     joint = words[earlier[-1].end if earlier else opening :]
-    return Stated(limit, said, _name(limit, said, context), earlier, joint)
+    return Stated(limit, said, _name(limit, said, context), earlier, joint, chain, position)
 
 
 def _name(limit: Limit, said: Said, context: Context) -> str:
@@ -154,7 +154,7 @@ def _direction(stated: Stated, relative: bool, terms: list[Term], context: Conte
     op = _usual_direction(stated, relative, terms, context)
     before = stated.earlier[-1].statement if stated.earlier else None
     bare = bool(context.parser.parse("measure", said.start))
-    if bare and isinstance(before, Limit) and before.op in MIRRORED:
+    if bare and isinstance(before, Limit) and before.op in MIRRORED and not before.each:
         # In "at most 10 minutes and 20 tests", the bound reaches the second amount too.
         carried = before.op
         if stated.joint == ["and"] and (op in (None, "==") or op[0] == carried[0]):

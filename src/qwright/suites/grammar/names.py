@@ -6,9 +6,9 @@ from functools import cached_property
 
 from qwright.suites.grammar.parser import Matches, Parser
 from qwright.suites.grammar.statements import Tests
-from qwright.suites.grounding import listed
 from qwright.suites.suite import Suite
 from qwright.suites.units import name_words
+from qwright.wording import listed
 
 _LONGEST_NAME = 200  # tokens
 _NUMBERED = re.compile(r"(.*?)(\d+)(\D*)")
@@ -141,6 +141,7 @@ def _joined(first: Tests, second: Tests) -> Tests:
         first.joined_by_or or second.joined_by_or,
         first.any_of or second.any_of,
         first.bare_number,
+        first.loose_group or second.loose_group,
     )
 
 

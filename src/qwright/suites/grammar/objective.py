@@ -5,9 +5,9 @@ from qwright.suites.grammar.context import Context
 from qwright.suites.grammar.refusals import example
 from qwright.suites.grammar.sentences import Chain
 from qwright.suites.grammar.statements import Aside, Goal, Said, Scale, Weights
-from qwright.suites.grounding import listed
 from qwright.suites.requirement import COUNT, Form, Sense, Term
 from qwright.suites.units import name_words
+from qwright.wording import listed
 
 _SHARES = "Measure each objective as a share of the whole suite's total."
 
@@ -21,6 +21,8 @@ def read_objective(chain: Chain, context: Context) -> tuple[Form, list[Term]]:
             name = context.name(goal.of)
             sense = goal.sense or _better(name, said, context)
             by_rank = {"highest", "lowest", "top"} & set(context.words(said.start, said.end))
+            if "top" in by_rank and context.quantities.is_cost(name):
+                raise context.ask(said, f'is unclear: the "highest" or the "lowest" {name}?')
             if by_rank and {"priority", "rank"} & set(name_words(name)):
                 raise context.ask(
                     said, f'is unclear: is 1 the highest {name}? Say "maximize" or "minimize".'
@@ -42,6 +44,7 @@ def read_objective(chain: Chain, context: Context) -> tuple[Form, list[Term]]:
                 raise context.ask(said, "gives weights a second time. Which ones hold?")
             weights = _weights(said.statement, list(senses), said, context)
     _check_weights(senses, weights)
+    _check_placement(chain, weights, context)
     terms = [Term(of=of, sense=sense, weight=weights.get(of, 1)) for of, sense in senses.items()]
     return _form(chain, terms), terms
 
@@ -56,7 +59,7 @@ def _better(name: str, said: Said, context: Context) -> Sense:
 
 def _weights(stated: Weights, goals: list[str], said: Said, context: Context) -> dict[str, float]:
     if not stated.values:
-        return dict.fromkeys(goals, 1 / len(goals))
+        return dict.fromkeys(goals, 1 / len(goals) if stated.each is None else stated.each)
     names = [context.name(quantity) for quantity in stated.names] or goals
     if sorted(names) != sorted(goals) or len(stated.values) != len(goals):
         raise context.ask(said, f"does not give one weight to each goal: {listed(goals)}.")
@@ -80,8 +83,26 @@ def _check_weights(senses: dict[str, Sense], weights: dict[str, float]) -> None:
         raise RequirementError("A goal has the weight 0. Leave it out, or give it a weight.")
 
 
+def _check_placement(chain: Chain, weights: dict[str, float], context: Context) -> None:
+    """Refuse numbers that only their place makes weights, and a scale for only some goals."""
+    goals = [said for said in chain if isinstance(said.statement, Goal)]
+    scales = [said for said in chain if isinstance(said.statement, Scale)]
+    named = any(word.startswith("weigh") for word in context.words(0, len(context.parser.tokens)))
+    bracketed = [said for said in goals if ")" in context.words(said.start, said.end)]
+    formula = any(said.statement == Scale("formula") for said in scales)
+    if weights and bracketed and not (named or formula) and abs(sum(weights.values()) - 1) > 0.02:
+        raise context.ask(bracketed[0], "may hold a weight or a limit. Write as in (weight 0.7).")
+    if scales and goals and goals[0].end <= scales[-1].start < goals[-1].start:
+        raise context.ask(scales[-1], "may be meant for only some goals. Put it after the last.")
+
+
 def _form(chain: Chain, terms: list[Term]) -> Form:
     scales = {said.statement.form for said in chain if isinstance(said.statement, Scale)}
+    normalized = {said.statement.normalized for said in chain if isinstance(said.statement, Goal)}
+    if len(normalized) > 1:
+        raise RequirementError(f'Only some goals are normalized. For all, write "{_SHARES}"')
+    if any(normalized):
+        scales.add("shares")
     raw = bool(scales & {"totals", "formula"})
     if raw and scales & {"shares", "squared_shares"}:
         raise RequirementError(

@@ -68,11 +68,22 @@ def _number(digits: float = 0, small: int = 0, tens: int = 0, multiple: int = 1)
     return None if tens and small > 9 else float((exactly(digits) + tens + small) * multiple)
 
 
+@rule("number", "(a | <hundreds:small>) hundred [and] (<small> | <tens> [<small>])")
+def _hundreds(hundreds: int = 1, tens: int = 0, small: int = 0) -> float | None:
+    return None if tens and small > 9 else float(100 * hundreds + tens + small)
+
+
+@rule("number", "(a | <small>) thousand [and] <number>")
+def _thousands(number: float, small: int = 1) -> float | None:
+    return 1000 * small + number if 100 <= number < 1000 else None
+
+
 @rule("number", "a <multiple>")
 def _one_multiple(multiple: int) -> float:
     return float(multiple)
 
 
+@rule("worded_fraction", "[a | <number>] <part>")
 @rule("fraction", "[a | <number>] <part>", "<number> '/' <part:digits>")
 def _fraction(part: float, number: float = 1) -> float | None:
     return number / part if number < part else None
@@ -129,7 +140,7 @@ RULES.constants(
     "OF_THE_WHOLE",
     {
         True: """of ([THE] [FULL] total | [THE] FULL | FULL_SUITE ['s [total]] | today ['s]
-            | that of FULL_SUITE
+            | that of FULL_SUITE | THE (current | original) (value | level)
             | what (it is | we have) [TODAY] | what FULL_SUITE (has | takes | covers))"""
     },
 )
@@ -137,7 +148,8 @@ RULES.constants(
 
 @rule("portion", "<share>")
 @rule("amount", "<share> OF_THE_WHOLE", "<share:fraction>", "<share> of <quantity>")
-def _share_of_the_whole(share: float, quantity: Quantity | None = None) -> Amount:
+@rule("amount", "that of FULL_SUITE")
+def _share_of_the_whole(share: float = 1.0, quantity: Quantity | None = None) -> Amount:
     return Amount(share, "share", quantity)
 
 
@@ -145,22 +157,28 @@ RULES.constants(
     "OF_THE_SUITE",
     {
         True: """(of | in | from | across | over)
-            (FULL_SUITE | the (selected | chosen) TESTS | the selection)
+            (FULL_SUITE | the (selected | chosen | reduced) (TESTS | SUITE)
+                | the (selection | subset) | THE TESTS (we | i | you) (run | keep | pick | select))
             | [that | which] (FULL_SUITE | we) [TODAY]
               (covers | cover | kills | kill | finds | catches | detects | reaches) [TODAY]
-            | it takes to run FULL_SUITE | that are TODAY covered
+            | (it takes | needed | required | taken) to run (FULL_SUITE | THE TESTS | them)
+            | [spent] [on] testing | [that (is | are)] TODAY (covered | killed | detected)
             | as (FULL_SUITE | today | before | now)
-            | by FULL_SUITE | [that are] [TODAY] (covered | killed | found | detected)
+            | by FULL_SUITE | [that (is | are)] [TODAY] (covered | killed | found | detected)
             (TODAY | by FULL_SUITE)"""
     },
 )
 
 
+RULES.constants("AND_THE", {True: "and [of] [the]"})
+
+
 @rule(
     "quantity",
     """[THE | a] [[FULL] SUITE ['s] | FULL | today 's | currently] [TOTAL | sum]
-        [(number | amount) of | '#' [of]]
-        [distinct | unique] ['"'] <name> ['"'] [OF_THE_SUITE | sum | total]""",
+        [[expected] (number | amount | level) of | '#' [of]]
+        [distinct | unique] ['"'] (<name> | <name:coverages>) ['"'] [column]
+        [OF_THE_SUITE | sum | total]""",
     "(sum | total) '(' <name> ')'",
     "[the] sum of <name:quantity>",
 )
@@ -168,7 +186,8 @@ def _quantity(name: Quantity) -> Quantity:
     return name
 
 
-@rule("quantity", "[THE] (number | size) of [THE] (selected TESTS | SUITE | selection)")
+@rule("quantity", "[THE] size of [THE] [reduced] (SUITE | selection | subset)")
+@rule("quantity", "(THE | all) SIZE TESTS | [THE] (subset | selection) size")
 @rule("quantity", "[THE] [number of] (selected | REGRESSION) TESTS | [the] TESTS (run | selected)")
 def _number_of_tests() -> Quantity:
     return TEST_COUNT
@@ -184,6 +203,11 @@ def _measure(amount: Amount, quantity: Quantity | None = None) -> Amount:
 def _so_many(number: float, quantity: Quantity) -> Amount | None:
     # "30 seconds" is a duration, even where a column is named seconds.
     return None if quantity.said.lower() in _UNIT_WORDS else Amount(number, None, quantity)
+
+
+@rule("measure", "<number> (of | out of) SIZE TESTS | <number> out of THE SIZE TESTS")
+def _so_many_tests(number: float) -> Amount:
+    return Amount(number, None, TEST_COUNT)
 
 
 @rule("measure", "<number> of <quantity>")
@@ -251,3 +275,18 @@ def _strict(strict: Comparison) -> Comparison:
 @rule("bound", "(no | not) <strict>")
 def _negated(strict: Comparison) -> Comparison:
     return NEGATED[strict]
+
+
+RULES.constants(
+    "AMOUNT_TO", {True: "LAST [to] | (add | adds | sum | sums) [up] to | total | reach"}
+)
+
+
+# What stands between a thing and its amount: "must stay under", "does not exceed".
+@rule("relation", "[':' | MUST [STILL]] [AMOUNT_TO | to | of] <op:bound>")
+@rule("relation", "NOT [AMOUNT_TO | FALL] <op:denied>")
+def _relation(op: Comparison) -> Comparison:
+    return op
+
+
+rule("denied", "<strict>")(_negated)

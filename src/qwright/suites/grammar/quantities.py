@@ -7,11 +7,11 @@ from qwright.errors import RequirementError
 from qwright.suites.grammar.parser import Matches, Parser
 from qwright.suites.grammar.statements import Quantity
 from qwright.suites.grammar.tokens import split, tokenize
-from qwright.suites.grounding import listed
 from qwright.suites.requirement import COUNT
 from qwright.suites.suite import Suite, TimeUnit
 from qwright.suites.totals import is_counted
 from qwright.suites.units import name_words, unit_of
+from qwright.wording import listed
 
 Phrase = tuple[str, ...]
 
@@ -34,6 +34,7 @@ _RATES = {"rate", "ratio", "probability", "pct", "percent", "percentage", "cover
 _STEMS = {"fail": "failure", "prob": "probability", "branches": "branch", "stmt": "statement"}
 _ADJECTIVES = {
     **dict.fromkeys(split("fast faster fastest quick quickly quickest short shortest"), "runtime"),
+    "speed": "runtime",
     **dict.fromkeys(["cheap", "cheaper", "cheaply", "cheapest"], "cost"),
 }
 
@@ -43,15 +44,21 @@ _TIME = [
     "test/suite/ci/ execution/exec/run/running/wall/elapsed/testing/ time",
     "test/suite/ci/execution/ runtime/duration",
     "wall clock time/",
+    "how long the/ tests/suite take",
+    "how long it take",
 ]
-_COST = ["execution/test/ cost"]
-_FAILURE_RATE = ["historical/past/expected/ failure rate/probability/detection/found/caught/"]
+_COST = ["execution/test/ cost", "bill/spending"]
+_FAILURE_RATE = [
+    "historical/past/expected/ failure rate/probability/likelihood/detection/found/caught/",
+    "probability/likelihood/chance of failure/failing",
+    "failure detection rate/capability/ability",
+]
 _FAULTS = [
     "past/known/historical/detected/killed/seeded/ {0}",
     "{0} found/detected/caught/killed/detection/coverage/kill",
 ]
 _SPENT = "use/usage/used/consumption/consumed/spent"
-_GAINED = "covered/found/caught/detected/score"
+_GAINED = "covered/coverage/found/caught/detected/score"
 _COVERED = ["covered/ {0}", "{0} covered/coverage", "covered/ {0} of code"]
 
 
@@ -74,6 +81,26 @@ class Quantities:
             if found := [self._phrases[words] for words in readings if words in self._phrases]:
                 return [(end, Quantity(names, parser.quote(start, end))) for names in found]
         return []
+
+    def match_coverages(self, parser: Parser, start: int) -> Matches:
+        """Two kinds of coverage that share a limit, as in "90% of the lines and branches"."""
+        for middle, first in parser.parse("name", start):
+            for at, _ in parser.parse("AND_THE", middle):
+                for end, second in parser.parse("name", at):
+                    names = first.names + second.names
+                    if len(set(names) & set(self.suite.coverages)) == len(names) == 2:
+                        yield end, Quantity(names, parser.quote(start, end), joined=True)
+
+    def match_all_code(self, parser: Parser, start: int) -> Matches:
+        """The "everything" that tests can cover: each kind of coverage but the faults."""
+        names = tuple(name for name in self.suite.coverages if name != "faults")
+        if parser.tokens[start].word == "everything":
+            yield start + 1, Quantity(names, "coverage", joined=bool(names))
+
+    def match_size(self, parser: Parser, start: int) -> Matches:
+        """The number of tests in the data, as in "20 of the 60 tests"."""
+        numbers = parser.parse("number", start)
+        return [(end, True) for end, number in numbers if number == len(self.suite.ids)]
 
     def match_adjective(self, parser: Parser, start: int) -> Matches:
         """What "fast" or "cheapest" asks to have little of."""
@@ -191,7 +218,8 @@ class Quantities:
             tails = _spell([_SPENT if self.is_cost(name) else _GAINED])
             tails |= {("in", word) for word in _header(name) if word in OTHER_UNITS}
             tails |= {("time",)} if name in self.times else set()
-            for phrase in short | {_core(name) + tail for tail in tails if _core(name)}:
+            heads = filter(None, {_core(name), plain})
+            for phrase in short | {head + tail for head in heads for tail in tails}:
                 shortened.setdefault(phrase, []).append(name)
             for phrase in {_header(name), _stems(token.word for token in tokenize(name)[:-1])}:
                 exact.setdefault(phrase, []).append(name)

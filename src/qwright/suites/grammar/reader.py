@@ -105,6 +105,9 @@ def _terminals(quantities: Quantities) -> dict[str, Terminal]:
         "PAUSE": phrases.match_pause,
         "digits": phrases.match_digits,
         "name": quantities.match,
+        "coverages": quantities.match_coverages,
+        "all_code": quantities.match_all_code,
+        "SIZE": quantities.match_size,
         "adjective": quantities.match_adjective,
         "id": names.match_id,
         "label": names.match_label,
@@ -125,7 +128,7 @@ def _note_liberties(chain: Chain, context: Context) -> None:
         aside = said.statement
         if isinstance(aside, Aside) and aside.kind != "correction":
             as_written.update(range(said.start, said.end))
-            if aside.kind in ("remark", "occasion", "complaint"):
+            if aside.kind in ("remark", "occasion", "background"):
                 meaning = "a remark: it sets no rule"
             elif aside.kind == "title" or has_goal:
                 meaning = "a title: it sets no goal and leaves no test out"
@@ -156,9 +159,14 @@ def _fixed_tests(chain: Chain, context: Context, *, runs: bool) -> list[str]:
 def _check_asides(chain: Chain, requirement: Requirement, context: Context) -> None:
     """What the text says of units, or of what does not matter, must fit the rest."""
     used = {*requirement.quantities, *(rule.of for rule in requirement.each_test)}
-    if occasions := [said for said in chain if said.statement == Aside("occasion")][1:]:
-        raise context.ask(occasions[0], "is a second occasion. Write a requirement for each.")
+    occasions: set[str] = set()
     for said in chain:
+        if not isinstance(said.statement, Fixed):
+            words = set(context.words(said.start, said.end)) - context.quantities.words
+            here = words.intersection(lexicon.OCCASIONS)
+            if here and occasions and here != occasions:
+                raise context.ask(said, "is a second occasion. Write a requirement for each.")
+            occasions |= here
         if isinstance(said.statement, Indifferent) and context.name(said.statement.of) in used:
             raise context.ask(said, "is about something that has a goal or a limit. Which holds?")
         if isinstance(stated := said.statement, Unit):

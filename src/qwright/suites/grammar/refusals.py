@@ -8,11 +8,12 @@ from qwright.suites.grammar.lexicon import PART_WORDS, QUESTIONS
 from qwright.suites.grammar.parser import Parser
 from qwright.suites.grammar.quantities import Quantities, stem
 from qwright.suites.grammar.tokens import SENTENCE_ENDS, Token
-from qwright.suites.grounding import listed, unknown_test
+from qwright.suites.grounding import unknown_test
 from qwright.suites.requirement import COUNT
 from qwright.suites.suite import Suite
 from qwright.suites.totals import total_of
 from qwright.suites.units import amount_text
+from qwright.wording import listed
 
 _LONGEST_QUOTE = 40  # tokens
 _WEIGHTS = "Put each weight beside its goal, as in (weight 0.7)."

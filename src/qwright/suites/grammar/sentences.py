@@ -5,7 +5,15 @@ from dataclasses import dataclass
 
 from qwright.errors import RequirementError
 from qwright.suites.grammar.parser import Matches, Parser
-from qwright.suites.grammar.statements import TEST_COUNT, Aside, Fixed, Limit, Said, Statements
+from qwright.suites.grammar.statements import (
+    TEST_COUNT,
+    Aside,
+    Fixed,
+    Limit,
+    Said,
+    Statements,
+    one_by_one,
+)
 from qwright.suites.grammar.tokens import SENTENCE_ENDS
 
 Chain = tuple[Said, ...]
@@ -60,7 +68,7 @@ def _steps(parser: Parser, start: int, chain: Chain) -> Iterator[tuple[int, Stat
     yield from ((end, ()) for end, _ in parser.parse("JOINT", start))
     for end, statements in parser.parse("clause", start):
         if not (last and statements and _continues(parser, last, start, statements)):
-            yield end, statements
+            yield end, tuple(part for whole in statements for part in one_by_one(whole))
     yield from ((end, (aside,)) for end, aside in _asides(parser, start, last))
     # "Never run X. Otherwise, ..." means "apart from that".
     if last and _about_tests(last) and parser.tokens[start].word == "otherwise":

@@ -1,6 +1,6 @@
 """What single clauses say, before they are checked against the data and each other."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from qwright.suites.requirement import COUNT, Comparison, Form, Sense
@@ -18,6 +18,8 @@ class Quantity:
 
     names: tuple[str, ...]
     said: str = field(default="", compare=False)
+    # All of the names are meant, as in "line and branch coverage".
+    joined: bool = False
 
 
 TEST_COUNT = Quantity((COUNT,))
@@ -47,6 +49,7 @@ class Goal:
     of: Quantity
     sense: Sense | None
     weight: float | None = None
+    normalized: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,8 @@ class Tests:
     # "any P0 test" is all of them when it is barred, and perhaps one when it is asked for.
     any_of: bool = False
     bare_number: bool = False
+    # "run the smoke tests" may say where to choose from; "run all smoke tests" does not.
+    loose_group: bool = False
 
 
 @dataclass(frozen=True)
@@ -87,6 +92,7 @@ class Weights:
 
     values: tuple[float, ...] = ()
     names: tuple[Quantity, ...] = ()
+    each: float | None = None
 
 
 @dataclass(frozen=True)
@@ -115,11 +121,23 @@ class Indifferent:
 class Aside:
     """Words that set no rule: a title, the reason for a rule, or a mark that one is taken back."""
 
-    kind: Literal["title", "shrinking title", "remark", "occasion", "complaint", "correction"]
+    kind: Literal["title", "shrinking title", "remark", "occasion", "background", "correction"]
 
 
 Statement = Goal | Limit | Fixed | Weights | Scale | Unit | Indifferent | Aside
 Statements = tuple[Statement, ...]
+
+
+def one_by_one(statement: Statement) -> Statements:
+    """A goal or a share for each of the quantities that were named together."""
+    if isinstance(statement, Goal) and statement.of.joined:
+        return tuple(replace(statement, of=Quantity((name,))) for name in statement.of.names)
+    if isinstance(statement, Limit):
+        amount = statement.amount
+        if amount.of and amount.of.joined and amount.unit in ("%", "share"):
+            parts = (replace(amount, of=Quantity((name,))) for name in amount.of.names)
+            return tuple(replace(statement, amount=part) for part in parts)
+    return (statement,)
 
 
 @dataclass(frozen=True)
