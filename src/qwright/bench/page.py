@@ -52,7 +52,9 @@ def _drawn(table: Table) -> str | None:
 
 
 def _label(cells: Iterable[Cell]) -> str:
-    return ", ".join(map(shown, cells))[:60]
+    """A long name keeps its end too, which is where two paths differ."""
+    words = " ".join(", ".join(map(shown, cells)).split())
+    return words if len(words) <= 60 else f"{words[:20]}…{words[-39:]}"
 
 
 def _figure(table: Table, plot: Plot) -> Figure:

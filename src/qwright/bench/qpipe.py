@@ -135,7 +135,7 @@ def _findings(attempt: Attempt, benchmark: Benchmark) -> Row:
 def _start_gap(result: dict[str, Any], benchmark: Benchmark) -> float | None:
     """Known only where the run's own objective is the true one."""
     work, true = result.get("quantum", {}), benchmark.score(result.get("selected"))["objective"]
-    if not (work.get("start_feasible") and isinstance(true, float) and result["objective"]):
+    if not (work.get("start_feasible") and isinstance(true, float)) or result["objective"] is None:
         return None
     if benchmark.percent_worse(result["objective"], true):
         return None
@@ -180,10 +180,11 @@ def _baseline_jobs(
 
 def _baseline_rows(attempt: Attempt, known: dict[str, Benchmark]) -> list[Row]:
     job, rows = attempt.job, []
+    allowed = (attempt.record.arguments if attempt.record else job.arguments)["seconds"]
     for method in job.arguments["methods"]:
         found = attempt.artifact(method)
         row = job.labels | {"method": method, "status": "done" if found else attempt.status}
         row |= known[job.arguments["requirement"]].score(found.get("selected"))
-        row |= {"seconds": found.get("seconds"), "allowed_seconds": job.arguments["seconds"]}
+        row |= {"seconds": found.get("seconds"), "allowed_seconds": allowed}
         rows.append(row | {"error": found.get("error", attempt.error)})
     return rows

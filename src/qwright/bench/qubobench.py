@@ -45,7 +45,7 @@ _NOTES = [
 ]
 _DIRECT_NOTE = (
     "A direct matrix comes with no model and no decoder: it passes where its lowest energy is the "
-    "stated value, and it can have no certificate."
+    "stated value, and it can have no certificate. A problem that states no value is undecided."
 )
 
 

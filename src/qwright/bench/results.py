@@ -101,6 +101,8 @@ def _warnings(attempts: Sequence[Attempt], usage: Usage) -> list[str]:
         notes.append("Unfinished runs count in no rate yet; the same command goes on with them.")
     if failed := [attempt for attempt in attempts if attempt.status == "failed"]:
         notes.append(f"The first failure, {failed[0].job.folder.name}: {failed[0].error}")
+    replays = {a.played_by for a in attempts if a.played_by.startswith("replay of ")}
+    notes += [f"Some replies are not a live model's, but a {name}." for name in sorted(replays)]
     if usage.estimated:
         notes.append("Token counts are estimates, at four characters each.")
     if any(attempt.job.labels.get("model") == "manual" for attempt in attempts):

@@ -72,6 +72,12 @@ class Attempt:
     def error(self) -> str:
         return self.record.error.message if self.record and self.record.error else self.trouble
 
+    @property
+    def played_by(self) -> str:
+        """Who answered, by the record: a replay's name does not say whose replies it gives."""
+        players = {stage.player for stage in self.record.stages} if self.record else set()
+        return ", ".join(sorted(players - {"script", "rules"} or players - {"script"}))
+
     def artifact(self, stage: str) -> dict[str, Any]:
         return (self.record and self.record.artifact(stage)) or {}
 
@@ -79,6 +85,7 @@ class Attempt:
         """The run's labels, a study's findings about it, and its cost."""
         return {
             **self.job.labels,
+            "played_by": self.played_by,
             "status": self.status,
             **findings,
             "seconds": self.record.seconds if self.record else None,
@@ -126,25 +133,38 @@ def _advance(job: Job, seconds: float) -> str:
     else:
         call = [job.start, [], job.arguments | {"out": str(job.folder)}]
     job.folder.parent.mkdir(exist_ok=True)
+    seconds *= job.parts
+    try:
+        trouble = _call(call, job.folder.parent, seconds - (record.seconds if record else 0))
+    except subprocess.TimeoutExpired:
+        trouble = f"Ended at the study's time limit of {seconds:g} s."
+        _record_failure(job, Failure(kind="timeout", message=trouble), seconds)
+    else:
+        if trouble and (record := _record(job)) and record.status == "running":
+            _record_failure(job, Failure(kind="crash", message=trouble), record.seconds)
+    return trouble
+
+
+def _call(call: list[Any], folder: Path, seconds: float) -> str:
     # The study has fixed every setting, so no variable and no qwright.toml may add one.
     with subprocess.Popen(
         [sys.executable, "-m", "qwright.bench.call"],
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        cwd=job.folder.parent,
+        cwd=folder,
         env={k: v for k, v in os.environ.items() if not k.upper().startswith("QWRIGHT_")},
     ) as child:
-        seconds *= job.parts
-        left = seconds - (record.seconds if record else 0)
         try:
-            _, written = child.communicate(json.dumps(call).encode(), timeout=left)
+            _, written = child.communicate(json.dumps(call).encode(), timeout=seconds)
         except subprocess.TimeoutExpired:
             _kill_family(child)
-            return _time_out(job, seconds)
+            raise
+    if not child.returncode:
+        return ""
+    if child.returncode < 0:
+        return f"The run's process was killed by signal {-child.returncode}."
     last = written.decode(errors="replace").strip().rpartition("\n")[2]
-    return (
-        (last or f"The process ended with status {child.returncode}.") if child.returncode else ""
-    )
+    return last or f"The run's process exited with status {child.returncode}."
 
 
 def _kill_family(child: subprocess.Popen[bytes]) -> None:
@@ -155,12 +175,11 @@ def _kill_family(child: subprocess.Popen[bytes]) -> None:
     child.wait()
 
 
-def _time_out(job: Job, seconds: float) -> str:
-    message = f"Ended at the study's time limit of {seconds:g} s."
+def _record_failure(job: Job, failure: Failure, seconds: float) -> None:
+    """A run that died could not say so itself, and would otherwise count in no rate."""
     if (record := _record(job)) and record.status != "done":
-        record.status, record.exit_status, record.seconds = "failed", 1, seconds
-        record.error = Failure(kind="timeout", message=message)
+        record.status, record.exit_status = "failed", 1
+        record.error, record.seconds = failure, seconds
         for stage in record.stages:
             stage.status = "done" if stage.status == "done" else "failed"
         RunFolder(job.folder, record).save()
-    return message
