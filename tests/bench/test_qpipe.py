@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,8 @@ import qwright
 from qwright.bench import qpipe
 from qwright.bench.qpipe_quality import quality_findings, quality_tables
 from qwright.bench.requirements import read_benchmarks
+from qwright.compiler.qubo import compile_model
+from qwright.solver import classical
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -50,6 +53,16 @@ def test_answers_are_scored_on_the_true_meaning_beside_the_baselines(monkeypatch
     assert result.exit_status() == 0
 
 
+def test_a_qubo_too_large_to_anneal_is_a_row_that_says_so(monkeypatch):
+    monkeypatch.setattr(classical, "compile_model", partial(compile_model, max_couplings=1))
+    write_data(one="Make it nice.")
+    result = qwright.bench_qpipe("data", arms="full", baselines="anneal", repeats=1)
+    [(status, feasible, error)] = cells(result, "baselines", "status", "feasible", "error")
+    assert (status, feasible) == ("refused", False)
+    assert "couplings; the limit is 1." in error
+    assert f"1 refused, first one: {error}" in dict(result.findings)["Gap, anneal"]
+
+
 def test_only_the_first_model_is_ablated_and_only_on_the_largest(monkeypatch):
     monkeypatch.setattr(qpipe, "LARGEST", 1)
     write_data(one=small_suite.TEXT, two=small_suite.TEXT)
@@ -84,6 +97,8 @@ def test_qrr_takes_the_best_repeat_and_the_comparison_the_worst():
     assert quality_findings(runs, rivals, known)[0][1].startswith("1 of 1 requirements")
     runs[1]["objective"] = 0.4996
     assert quality_findings(runs, rivals, known)[0][1].startswith("0 of 1 requirements")
+    rivals[0]["objective"] = None
+    assert quality_findings(runs, rivals, known)[0][1].endswith("GA to compare with: 1")
 
 
 @pytest.mark.parametrize(

@@ -183,7 +183,8 @@ def _baseline_rows(attempt: Attempt, known: dict[str, Benchmark]) -> list[Row]:
     allowed = (attempt.record.arguments if attempt.record else job.arguments)["seconds"]
     for method in job.arguments["methods"]:
         found = attempt.artifact(method)
-        row = job.labels | {"method": method, "status": "done" if found else attempt.status}
+        status = "refused" if found.get("error") else "done" if found else attempt.status
+        row = job.labels | {"method": method, "status": status}
         row |= known[job.arguments["requirement"]].score(found.get("selected"))
         row |= {"seconds": found.get("seconds"), "allowed_seconds": allowed}
         rows.append(row | {"error": found.get("error", attempt.error)})

@@ -79,6 +79,8 @@ def quality_findings(
             f"{len(behind)} of {len(rows)} requirements have a run more than {CLOSE_PERCENT}% "
             f"worse than the GA's{': ' if behind else ''}{', '.join(behind)}"
         )
+        if unopposed := int(sum(numbers(row["ga_unanswered"] for row in rows))):
+            line += f"; runs with no feasible answer of the GA to compare with: {unopposed}"
         lines.append((f"{shared['model']}, {shared['arm']} against the GA", line))
     for shared, rows in groups(_by_method(runs) + finished(rivals), "method"):
         gaps = _gaps(rows)
@@ -88,6 +90,9 @@ def quality_findings(
         if gaps["feasible"]:
             line += f"; median {gaps['median_gap_percent']:.3f}%"
             line += f", worst {gaps['worst_gap_percent']:.3f}%"
+        if refused := [row for row in rows if row["status"] == "refused"]:
+            line += f"; {len(refused)} refused, first {refused[0]['requirement']}: "
+            line += str(refused[0]["error"])
         lines.append((f"Gap, {shared['method']}", line))
     return lines
 
@@ -145,7 +150,11 @@ def _compared(ours: list[Row], theirs: list[Row], benchmark: Benchmark) -> Row:
             else None
         )
     worst = max(lags, default=None)
-    return row | {"worst_percent": worst, "behind_ga": lost or (worst or 0) > CLOSE_PERCENT}
+    return row | {
+        "worst_percent": worst,
+        "behind_ga": lost or (worst or 0) > CLOSE_PERCENT,
+        "ga_unanswered": sum(rival is None for _, rival in pairs),
+    }
 
 
 def _signs(rows: list[Row]) -> Row:

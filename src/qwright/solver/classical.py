@@ -1,21 +1,23 @@
 """Classical heuristics to compare with: a greedy rule, simulated annealing and a genetic algorithm.
 
-Each works on the constrained binary form, with no slack bits, and returns its best values by
-variable, which may be infeasible. The same seed gives the same answer unless the time limit is
-what ends the search.
+Each returns its best values by variable, which may be infeasible. The same seed gives the same
+answer unless the time limit is what ends the search.
 """
 
 import math
 import time
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from qwright.compiler.binary import lower
+from qwright.compiler.exports import to_bqm
 from qwright.compiler.program import Flags, Program
+from qwright.compiler.qubo import Qubo, compile_model
 from qwright.model import Model
 from qwright.model.model import ROUNDING
-from qwright.solver.classical_loops import Walk, descend, flip, penalty_of, wander
+from qwright.solver.classical_loops import Walk, descend, flip, penalty_of
 
 POPULATION = 50
 CROSSOVER = 0.9
@@ -24,20 +26,18 @@ MUTATIONS = 2
 # The genetic algorithm stops after this many generations without a better solution.
 PATIENCE = 100
 
-TEMPERATURES = 100
-# At each temperature the first round has a move for each bit, and at least this many.
-FIRST_MOVES = 500
-# Annealing stops after this many rounds without a better solution.
-PATIENT_ROUNDS = 4
-# The clock is read after this many moves.
-_BATCH = 20_000
+# A round of annealing has this many reads. Rounds double in sweeps, so that a short time limit
+# still leaves finished reads.
+READS = 10
+FIRST_SWEEPS, MOST_SWEEPS = 16, 4096
 
 SETTINGS = {
     "ga": f"pymoo's elitist GA: population {POPULATION}, binary tournaments, uniform crossover "
     f"({CROSSOVER}), about {MUTATIONS} bits set and {MUTATIONS} cleared by mutation, and a greedy "
     "repair and descent of every child.",
-    "anneal": f"flips and swaps under adaptive penalties, through {TEMPERATURES} temperatures; "
-    "each round starts from the best so far, at first a greedy one, and is twice as long.",
+    "anneal": "dwave-samplers' simulated annealing on the whole compiled QUBO, in rounds of "
+    f"{READS} reads that double from {FIRST_SWEEPS} to {MOST_SWEEPS} sweeps, and a greedy repair "
+    "and descent of every read.",
     "greedy": "mends the limits at the lowest cost a unit, then takes the best flip while one "
     "helps; the better of two starts.",
 }
@@ -74,6 +74,10 @@ class _Landscape:
         objective += descend(walk, True, self.noise) + descend(walk, False, self.noise)
         return _Candidate(penalty_of(walk), objective, walk.bits)
 
+    def bits_in(self, sample: Mapping[str, int]) -> Flags:
+        """From a sample of the compiled QUBO, which has slack and coverage bits too."""
+        return np.array([sample.get(name, 0) for name in self._problem.decoder.bits], bool)
+
     def greedy(self) -> _Candidate:
         """From no bits, which suits a cover, or from the best without limits, for a budget."""
         free = self.empty.copy()
@@ -95,35 +99,46 @@ def greedy(model: Model) -> list[int]:
 
 
 def anneal(model: Model, seed: int, seconds: float, *, use_all_time: bool = False) -> list[int]:
-    """Anneal in rounds of doubling length; the last is cut to fit the time."""
-    deadline, landscape = time.monotonic() + seconds, _Landscape(model)
-    rng, best = np.random.default_rng(seed), landscape.greedy()
-    moves, stalled = float(max(landscape.size, FIRST_MOVES)), 0
-    while landscape.size and moves >= 1 and (use_all_time or stalled < PATIENT_ROUNDS):
-        began = time.monotonic()
-        found = _cool(landscape, best, int(moves), rng, deadline)
-        best, stalled = (found, 0) if landscape.is_better(found, best) else (best, stalled + 1)
-        now = time.monotonic()
-        moves *= min(2, 0.9 * (deadline - now) / max(now - began, 1e-6))
-    return landscape.decode(best)
+    """Anneal the compiled QUBO with dwave-samplers, and settle each read as the GA's children are.
+
+    A QUBO too large to expand is refused. One read is made even where no time is left.
+    """
+    from dwave.samplers import SimulatedAnnealingSampler
+
+    deadline, qubo = time.monotonic() + seconds, compile_model(model)
+    landscape, rng = _Landscape(model), np.random.default_rng(seed)
+    if not qubo.matrix.count_nonzero():
+        return landscape.decode(landscape.greedy())
+    bqm, beta_range = to_bqm(qubo), _beta_range(qubo)
+    best, sweeps = _Candidate(math.inf, math.inf, landscape.empty.bits), FIRST_SWEEPS
+    while True:
+        reads = SimulatedAnnealingSampler().sample(
+            bqm,
+            num_reads=READS,
+            num_sweeps=sweeps,
+            beta_range=beta_range,
+            seed=int(rng.integers(2**31)),
+            interrupt_function=lambda: time.monotonic() >= deadline,
+        )
+        settled = (landscape.settle(landscape.bits_in(read)) for read in reads.samples())
+        best = min(best, *settled, key=_rank)
+        if time.monotonic() >= deadline or (sweeps == MOST_SWEEPS and not use_all_time):
+            return landscape.decode(best)
+        sweeps = min(2 * sweeps, MOST_SWEEPS)
 
 
-def _cool(
-    landscape: _Landscape, start: _Candidate, moves: int, rng: np.random.Generator, deadline: float
-) -> _Candidate:
-    """One round, with `moves` at each temperature; those come from the costs of single flips."""
-    walk, objective = landscape.walk_to(start.bits)
-    costs = np.abs(flip(walk, np.arange(landscape.size), False))
-    costs = costs[costs > landscape.noise] if costs.max() > landscape.noise else np.ones(1)
-    hottest, coldest = np.quantile(costs, [0.9, 0.05]) * (0.5, 0.005)
-    walk.prices[:] *= costs.max()
-    best, record = start.bits.copy(), math.inf
-    for temperature in np.geomspace(hottest, coldest, TEMPERATURES):
-        for done in range(0, moves, _BATCH):
-            if time.monotonic() < deadline:
-                draws = rng.random((min(_BATCH, moves - done), 4))
-                objective, record = wander(walk, objective, best, record, temperature, draws)
-    return min(landscape.settle(best), landscape.settle(walk.bits), key=_rank)
+def _beta_range(qubo: Qubo) -> tuple[float, float]:
+    """From where the steepest flip is taken half the time to where the gentlest is hardly taken.
+
+    The sampler can estimate this itself, but it does so in a Python loop over the couplings.
+    """
+    sizes = np.abs(qubo.matrix)
+    sizes.eliminate_zeros()
+    steepest = (sizes.sum(axis=0) + sizes.sum(axis=1)).max()
+    # Under a large penalty, the objective shows only in the differences between diagonal entries.
+    steps = np.diff(np.unique(np.append(sizes.diagonal(), [0, sizes.data.min()])))
+    gentlest = np.median(steps[steps >= 1e-12 * steps.max()])
+    return np.log(2) / steepest, np.log(100 * qubo.num_bits) / gentlest
 
 
 def genetic(model: Model, seed: int, seconds: float, *, use_all_time: bool = False) -> list[int]:
@@ -182,5 +197,5 @@ def warm() -> None:
     """Load the libraries and the compiled loops, so that a timed search need not."""
     model = Model()
     model.minimize(model.binaries(["bit"])[0])
-    anneal(model, seed=0, seconds=60)
+    anneal(model, seed=0, seconds=0)
     genetic(model, seed=0, seconds=0)

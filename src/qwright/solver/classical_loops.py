@@ -1,4 +1,4 @@
-"""The compiled loops of the classical heuristics. A flip costs only the entries that it touches."""
+"""The compiled loops of greedy repair and descent. A flip costs only the entries it touches."""
 
 import heapq
 import math
@@ -16,10 +16,6 @@ _loop: Callable[[_F], _F] = njit(cache=True)
 # With no reference counts: counting those of a walk's arrays would cost more than a flip.
 _step: Callable[[_F], _F] = njit(cache=True, _nrt=False, forceinline=True)
 
-# The share of annealing's moves that exchange a set bit for a clear one.
-SWAPS = 0.6
-# A row's price is multiplied by this while it is missed, and divided by it while it holds.
-PRICE_STEP = 1.03
 # Misses are in steps of one bit, so less than this is rounding.
 _NOISE = 1e-12
 
@@ -50,8 +46,7 @@ class Walk(NamedTuple):
     covering_linear: Floats
     lower: Floats
     upper: Floats
-    # The most that one bit moves each row by, and what a unit of its miss costs.
-    steps: Floats
+    # What a unit of each row's miss costs.
     prices: Floats
     bits: Flags
     fields: Floats
@@ -78,7 +73,6 @@ class Walk(NamedTuple):
             covering_linear=program.rows[:covering].toarray().astype(float),
             lower=program.lower - program.leeway,
             upper=program.upper + program.leeway,
-            steps=steps,
             prices=1 / steps,
             bits=np.zeros(program.num_bits, bool),
             fields=program.linear.astype(float),
@@ -196,52 +190,3 @@ def descend(walk: Walk, repairing: bool, noise: float) -> float:
             else:
                 heapq.heappush(queue, (merit, bit))
     return change
-
-
-@_loop
-def wander(
-    walk: Walk, objective: float, best: Flags, record: float, temperature: float, draws: Floats
-) -> tuple[float, float]:
-    """Try a Metropolis move for each line of four draws, and return the objective and the record.
-
-    A feasible state below the record is copied into `best`.
-    """
-    size, missed = len(walk.bits), 0
-    for row, value in enumerate(walk.values):
-        missed += _miss(walk, row, value) > 0
-    # The set bits come first.
-    order = np.concatenate((np.flatnonzero(walk.bits), np.flatnonzero(~walk.bits)))
-    ones, period = int(walk.bits.sum()), 32 + len(walk.values) // 4
-    for number in range(len(draws)):
-        kind, here, there = draws[number, 0], draws[number, 1], draws[number, 2]
-        allowed = -temperature * math.log(1 - draws[number, 3])
-        swapping = kind < SWAPS and 0 < ones < size
-        first = second = int(here * (ones if swapping else size))
-        cost, penalty, count = _flip(walk, order[first], swapping)
-        if swapping:
-            second = ones + int(there * (size - ones))
-            more = _flip(walk, order[second], False)
-            cost, penalty, count = cost + more[0], penalty + more[1], count + more[2]
-        accepted = cost + penalty <= allowed
-        if accepted or swapping:
-            _flip(walk, order[second if accepted else first], True)
-        if accepted:
-            if not swapping:
-                second, ones = (ones - 1, ones - 1) if first < ones else (ones, ones + 1)
-            order[first], order[second] = order[second], order[first]
-            objective, missed = objective + cost, missed + count
-            if not missed and objective < record:
-                record = objective
-                for bit in range(size):
-                    best[bit] = walk.bits[bit]
-        if number % period == 0:
-            _adjust_prices(walk, temperature)
-    return objective, record
-
-
-@_step
-def _adjust_prices(walk: Walk, temperature: float) -> None:
-    for row in range(len(walk.values)):
-        factor = PRICE_STEP if _miss(walk, row, walk.values[row]) else 1 / PRICE_STEP
-        steps = walk.prices[row] * factor * walk.steps[row]
-        walk.prices[row] = min(max(steps, temperature), 1e15 * temperature) / walk.steps[row]
