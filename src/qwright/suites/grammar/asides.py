@@ -128,12 +128,18 @@ class Asides:
 
     def match_subject(self, parser: Parser, start: int) -> Matches:
         """What a title says is tested: up to three words that single out no part of it."""
+        capitals = True
+        definite = start > 0 and bool(parser.parse("THE", start - 1))
         for end, token in enumerate(parser.tokens[start : start + 3], start + 1):
             a_goal = parser.parse("extreme", end - 1) or parser.parse("adjective", end - 1)
             a_name = token.word[0].isalpha() and token.word not in PART_WORDS and not a_goal
             if not a_name or self._may_be_a_rule(parser, end - 1):
                 return
-            yield end, True
+            # Bare words in lower case, as in "of equal length", describe rather than name.
+            capitals = capitals and parser.text[token.start].isupper()
+            one_word = " " not in parser.quote(start, end)
+            if definite or capitals or one_word or parser.parse("SUITE", end):
+                yield end, True
 
     def match_remark(self, parser: Parser, start: int) -> Matches:
         """A reason for running or skipping a test, up to the next mark of punctuation."""

@@ -115,7 +115,8 @@ DIRECTIVE_WORDS = frozenset(
     select selected pick choose remove run prefer all every everything anything each any others
     other rest both together before after first last with without same like similar most least
     more less fewer half minimize maximize max min limit budget mandatory required optional
-    please ensure make use so then""")
+    please ensure make use so then parallel concurrent concurrently shard shards sharded
+    sharding""")
 )
 # In a reason, these wish for something or bring in further tests, where it should only describe.
 WISH_WORDS = frozenset(
@@ -130,7 +131,7 @@ PART_WORDS = frozenset(
     short long critical important high low priority risky smoke unit integration ui security
     performance manual automated windows linux macos no not non that which and in on under over
     p0 p1 p2 p3 different distinct diverse diversity speed coverage full best passing expensive
-    independent""")
+    independent top bottom start end beginning middle random""")
 )
 # Real words that lie one slip away from a word of the grammar, and are never repaired into it.
 EVERYDAY_WORDS = frozenset(

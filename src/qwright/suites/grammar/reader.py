@@ -13,6 +13,7 @@ from qwright.suites.grammar import (
     phrases,
 )
 from qwright.suites.grammar.context import Context
+from qwright.suites.grammar.hedges import check_hedges
 from qwright.suites.grammar.limits import read_limits
 from qwright.suites.grammar.names import TestNames, match_list
 from qwright.suites.grammar.objective import read_objective
@@ -49,6 +50,7 @@ def read_requirement(text: str, suite: Suite, time_unit: TimeUnit | None = None)
     quantities = Quantities(suite, time_unit)
     parser, chain = _parse(text, quantities)
     context = Context(parser, quantities)
+    check_hedges(chain, context)
     _note_liberties(chain, context)
     form, terms = read_objective(chain, context)
     constraints, each_test = read_limits(chain, terms, context)
