@@ -77,10 +77,17 @@ def _figure(table: Table, plot: Plot) -> Figure:
         axes.xaxis.set_major_formatter("{x:g}")
         largest = max(numbers(row.get(plot.value) for row in table.rows))
         axes.set_xlim(-_SMALL_GAP / 5, max(2 * largest, 1))
+    else:
+        # An axis that left zero out would make a small difference look large.
+        axes.axvline(0, color="#c9ccd6", linewidth=0.8, zorder=0.5)
+        axes.update_datalim([(0, 0)])
+        axes.autoscale(axis="x")
     for line in range(0, len(lines), 2):
         axes.axhspan(line - 0.5, line + 0.5, color="#f3f4f8", zorder=0)
     axes.set_yticks(range(len(lines)), list(map(_label, lines)))
     axes.set(ylim=(len(lines) - 0.5, -0.5), xlabel=plot.value.replace("_", " "))
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    axes.legend(
+        title=", ".join(plot.series), loc="upper left", bbox_to_anchor=(1, 1), frameon=False
+    )
     return figure

@@ -39,7 +39,7 @@ def quality_tables(runs: list[Row], rivals: list[Row], known: dict[str, Benchmar
             title="Against the genetic algorithm",
             note="QRR is (GA − QAOA) / |GA| on the best QUBO value of each one's repeats; above "
             "zero, QAOA is better. It changes with the QUBO's constant, so it is also given "
-            "without that. `Worst` is how far a run fell behind the GA of its own repeat.",
+            "without that. The worst is how far a run fell behind the GA of its own repeat.",
             rows=against,
             plot=Plot(value="qrr_percent", by=["requirement"], series=list(VARIANT)),
         ),
