@@ -178,6 +178,12 @@ def test_guidance_and_its_ablations(ask, monkeypatch, shelves, ablation, expecte
     assert {name for name in ("facts", "mine", "craft") if f"TEXT-{name}" in sent} == expected
 
 
+def test_a_builder_is_told_the_modelling_api_even_without_knowledge(ask, monkeypatch):
+    model = script(monkeypatch, encoding=[{"sense": "min"}])
+    ask(Sense, {"model": model.name, "no_knowledge": True}, role="encoding", guidance=["modelling"])
+    assert "from qwright.model import Model" in model.requests[0][1]
+
+
 @pytest.mark.parametrize("single", [True, False])
 def test_only_a_single_agent_remembers_other_roles(ask, monkeypatch, shelves, single):
     model = script(monkeypatch, one=['Hmm: {"sense": "min"}'], two=[{"sense": "max"}])
