@@ -194,11 +194,12 @@ class Program:
 
 def distinct_rows(matrix: sparse.csr_array) -> tuple[Indices, Indices]:
     """The first row with each pattern of entries, and each row's place among those."""
-    patterns: dict[bytes, int] = {}
-    matrix = matrix.sorted_indices()
-    pieces = np.split(matrix.indices, matrix.indptr[1:])[:-1]
-    places = np.array([patterns.setdefault(p.tobytes(), len(patterns)) for p in pieces], np.intp)
-    return np.unique(places, return_index=True)[1], places
+    # A pattern's key is the sum of its columns' random numbers: two collide once in 2^64 times.
+    numbers = np.random.default_rng(0).integers(2**64, size=matrix.shape[1], dtype=np.uint64)
+    running = np.cumulative_sum(numbers[matrix.indices], include_initial=True)
+    keys = np.diff(running[matrix.indptr])
+    _, first, places = np.unique(keys, return_index=True, return_inverse=True)
+    return np.unique(first[places], return_inverse=True)
 
 
 def entries(matrix: sparse.csr_array, rows: Indices) -> tuple[Indices, Indices, Floats]:

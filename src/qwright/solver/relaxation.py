@@ -1,6 +1,7 @@
 """The linear relaxation: fractional values, a bound and prices. No integer solver is called."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import highspy
 import numpy as np
@@ -18,6 +19,8 @@ SPARE_ITERATIONS = 8000
 MAX_PAIRS = 20_000
 # Rows and items with this many bits or fewer are there from the first round.
 SHORT = 8
+# A dive sets this share of the fractional bits at each step, until only a few are left.
+DIVE_SHARE, MAX_DIVE_STEPS, FEW_FRACTIONS = 0.07, 40, 6
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Relaxation:
     bound: float
     reduced_costs: Floats
     prices: Floats
+    # The values once the fractions nearest to 1 have been set, step by step; None if few were.
+    dived: Floats | None = None
 
 
 def relax(program: Program, seconds: float) -> tuple[Relaxation | None, bool]:
@@ -37,15 +42,26 @@ def relax(program: Program, seconds: float) -> tuple[Relaxation | None, bool]:
     """
     if program.pairs.nnz > 2 * MAX_PAIRS:
         return None, False
-    lp, found = _LinearProgram(program, seconds), None
-    for _ in range(MAX_ROUNDS):
-        status = lp.solve()
-        if status != highspy.HighsModelStatus.kOptimal:
+    lp = _LinearProgram(program, seconds)
+    found = lp.tightest()
+    if found:
+        found = replace(found, dived=_dive(lp, found.values))
+    return found, lp.timed_out
+
+
+def _dive(lp: "_LinearProgram", values: Floats) -> Floats | None:
+    """One way down, with no going back: it ends early where a step leaves no solution."""
+    dived, lp.work_left = None, MAX_WORK // 3
+    for _ in range(MAX_DIVE_STEPS):
+        fractions = np.flatnonzero(np.abs(values - 0.5) < 0.5 - 1e-6)
+        if len(fractions) <= FEW_FRACTIONS or lp.timed_out:
             break
-        found = lp.relaxation()
-        if not lp.tighten():
+        order = np.argsort(-values[fractions], kind="stable")
+        lp.set_bits(fractions[order[: math.ceil(DIVE_SHARE * len(order))]])
+        if not (found := lp.tightest()):
             break
-    return found, status == highspy.HighsModelStatus.kTimeLimit
+        dived = values = found.values
+    return dived
 
 
 class _LinearProgram:
@@ -55,7 +71,7 @@ class _LinearProgram:
     """
 
     def __init__(self, program: Program, seconds: float) -> None:
-        self.program, self.work_left = program, MAX_WORK
+        self.program, self.work_left, self.timed_out = program, MAX_WORK, False
         self.highs = highspy.Highs()
         self.highs.silent()
         self.highs.setOptionValue("time_limit", seconds)
@@ -85,16 +101,31 @@ class _LinearProgram:
         self._add_products(products, pairs)
         self._add_squares(least)
 
-    def solve(self) -> highspy.HighsModelStatus:
+    def tightest(self) -> Relaxation | None:
+        """The last round that was solved, if any."""
+        found = None
+        for _ in range(MAX_ROUNDS):
+            if not self._solve():
+                break
+            found = self._relaxation()
+            if not self._tighten():
+                break
+        return found
+
+    def set_bits(self, bits: Indices) -> None:
+        self.highs.changeColsBounds(len(bits), bits, np.ones(len(bits)), np.ones(len(bits)))
+
+    def _solve(self) -> bool:
         size = self.highs.getNumNz() + 1
         limit = min(self.work_left // size, self.highs.getNumRow() + SPARE_ITERATIONS)
         self.highs.setOptionValue("simplex_iteration_limit", max(limit, 0))
         self.highs.run()
         self.work_left -= size * max(self.highs.getInfo().simplex_iteration_count, 0)
-        status: highspy.HighsModelStatus = self.highs.getModelStatus()
-        return status
+        status = self.highs.getModelStatus()
+        self.timed_out |= status == highspy.HighsModelStatus.kTimeLimit
+        return bool(status == highspy.HighsModelStatus.kOptimal)
 
-    def relaxation(self) -> Relaxation:
+    def _relaxation(self) -> Relaxation:
         solution, size = self.highs.getSolution(), self.program.num_bits
         self.values = np.array(solution.col_value)
         # A row that was never added has the number -1, and no price.
@@ -106,7 +137,7 @@ class _LinearProgram:
             self.scale * self.row_scales * np.abs(duals),
         )
 
-    def tighten(self) -> bool:
+    def _tighten(self) -> bool:
         """Add what the last solution breaks, if anything."""
         program, x = self.program, self.values[: self.program.num_bits]
         rows = (program.missed(program.rows @ x) * self.row_scales > 1e-7) & (self.row_numbers < 0)

@@ -43,15 +43,16 @@ class Start:
 
     def _descent(self, program: Program, number: int) -> Descent:
         options, weights, relaxation = self._options, _typical_prices(program), None
-        bits = np.zeros(program.num_bits, bool)
+        state = State(program, np.zeros(program.num_bits, bool))
         if options.start == "relaxation":
             relaxation, timed_out = relax(program, max((self._deadline - time.monotonic()) / 3, 0))
+            points = [np.zeros(program.num_bits)]
             if relaxation:
                 weights = np.where(relaxation.prices > 0, 1.5 * relaxation.prices, weights)
-            values = relaxation.values if relaxation else np.zeros(program.num_bits)
-            bits = rounded(program, values, weights, self._deadline)
+                points = [p for p in (relaxation.values, relaxation.dived) if p is not None]
+            states = (State(program, rounded(program, p, weights, self._deadline)) for p in points)
+            state = min(states, key=lambda state: state.rank)
             self.timed_out |= timed_out or time.monotonic() >= self._deadline
-        state = State(program, bits)
         if options.decompose == "disjoint" and state.missed.any():
             # Each bit is sampled once, so the weights have no time to rise.
             weights = 100 * weights
