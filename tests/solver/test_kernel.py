@@ -50,15 +50,14 @@ def test_large_unnormalized_costs_keep_their_phase():
 @pytest.mark.parametrize("num_qubits", [2, 7, 8, 9, 19])
 def test_the_gradient_matches_finite_differences(num_qubits):
     diagonal = random_cost(num_qubits).diagonal
-    observable = np.tanh(diagonal)
     angles = np.array([GAMMAS, BETAS])
 
     def mean(angles):
-        return qaoa_probabilities(diagonal, *angles) @ observable
+        return qaoa_probabilities(diagonal, *angles) @ diagonal
 
     steps = 1e-6 * np.eye(6).reshape(6, 2, 3)
     expected = [(mean(angles + step) - mean(angles - step)) / 2e-6 for step in steps]
-    value, by_gamma, by_beta = qaoa_gradient(diagonal, *angles, observable)
+    value, by_gamma, by_beta = qaoa_gradient(diagonal, *angles)
     assert value == pytest.approx(mean(angles))
     assert [*by_gamma, *by_beta] == pytest.approx(expected, abs=1e-7)
 
@@ -89,11 +88,6 @@ def test_any_real_array_serves_and_is_left_alone():
 def test_bad_arguments_are_named(function, arguments, message):
     with pytest.raises(ValueError, match=message):
         function(*arguments)
-
-
-def test_an_observable_of_another_size_is_refused():
-    with pytest.raises(ValueError, match="observable has shape"):
-        qaoa_gradient(np.zeros(128), [0.1], [0.1], np.zeros(64))
 
 
 def test_training_improves_on_the_ramp_and_repeats():

@@ -72,6 +72,18 @@ def test_the_relaxation_bounds_every_feasible_solution_with_its_reduced_costs(mo
             assert objective >= relaxation.bound + max(against, 0) - 1e-6
 
 
+def test_a_dive_leaves_a_cover_nearly_whole():
+    model = Model()
+    take = model.binaries([f"t{i}" for i in range(31)])
+    model.minimize(total(take))
+    for first, second in zip(take, [*take[1:], take[0]], strict=True):
+        model.require(first + second >= 1)
+    relaxation, _ = relax(Program.of(lower(model)), 10)
+    assert relaxation.values == pytest.approx([0.5] * 31)
+    assert relaxation.bound == pytest.approx(15.5)
+    assert set(relaxation.dived.round(6)) == {0, 1}
+
+
 def test_quadratic_terms_and_two_bit_clauses_are_exact_in_a_blocks_cost(monkeypatch):
     monkeypatch.setattr(block_cost, "INERTIA", 0)
     model = Model()

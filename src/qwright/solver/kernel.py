@@ -21,7 +21,7 @@ def qaoa_energy(diagonal: ArrayLike, gammas: ArrayLike, betas: ArrayLike) -> flo
     """⟨C⟩ for the cost with this diagonal; qubit 0 is the lowest bit of the index."""
     state = _State(diagonal)
     state.evolve(_layers(gammas, betas))
-    return state.measure(state.diagonal)
+    return state.measure()
 
 
 def qaoa_probabilities(diagonal: ArrayLike, gammas: ArrayLike, betas: ArrayLike) -> Floats:
@@ -35,21 +35,17 @@ def qaoa_probabilities(diagonal: ArrayLike, gammas: ArrayLike, betas: ArrayLike)
 
 
 def qaoa_gradient(
-    diagonal: ArrayLike, gammas: ArrayLike, betas: ArrayLike, observable: ArrayLike | None = None
+    diagonal: ArrayLike, gammas: ArrayLike, betas: ArrayLike
 ) -> tuple[float, Floats, Floats]:
-    """The mean of a diagonal observable (the cost by default) and its slopes by γ and by β.
+    """⟨C⟩ and its slopes by γ and by β.
 
-    The adjoint method: the state and the observable times the state go back through the layers
+    The adjoint method: the state and the cost times the state go back through the layers
     together, and each slope is an overlap of the two.
     """
-    if observable is not None and np.shape(observable) != np.shape(diagonal):
-        raise ValueError(
-            f"the observable has shape {np.shape(observable)}, the diagonal {np.shape(diagonal)}"
-        )
     layers = _layers(gammas, betas)
     state = _State(diagonal, with_adjoint=True)
     state.evolve(layers)
-    mean = state.measure(state.diagonal if observable is None else _padded(observable))
+    mean = state.measure()
     by_gamma, by_beta = 2 * state.rewind(layers)
     return mean, by_gamma, by_beta
 
@@ -71,8 +67,8 @@ class _State:
         for gamma, beta in layers:
             self._apply(state, gamma, beta)
 
-    def measure(self, observable: Floats) -> float:
-        mean = float(self._share(loops.measure, self.planes, self.size, observable))
+    def measure(self) -> float:
+        mean = float(self._share(loops.measure, self.planes, self.size, self.diagonal))
         _require_finite(mean)
         return mean
 

@@ -21,16 +21,15 @@ def train(
     diagonal: ArrayLike,
     start: tuple[Sequence[float], Sequence[float]],
     steps: int = 10,
-    observable: ArrayLike | None = None,
 ) -> Angles:
-    """Lower the mean of `observable` (the cost by default) with about `steps` gradients.
+    """Lower the mean cost with about `steps` gradients.
 
     `start` is a `ramp`, or the angles of a similar block. The result is deterministic.
     """
 
     def value_and_slope(angles: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         gammas, betas = angles.reshape(2, -1)
-        value, by_gamma, by_beta = qaoa_gradient(diagonal, gammas, betas, observable)
+        value, by_gamma, by_beta = qaoa_gradient(diagonal, gammas, betas)
         return value, np.concatenate([by_gamma, by_beta])
 
     found = minimize(
