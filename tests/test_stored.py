@@ -1,0 +1,86 @@
+"""What users stored with an earlier release still opens. The files in `stored/` never change.
+
+`@HERE@` in them stands for the folder in which they were made.
+"""
+
+import json
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import qwright
+from qwright.settings import load_settings
+
+STORED = Path(__file__).with_name("stored") / "format-1"
+
+
+@pytest.fixture(autouse=True)
+def _stored_files(_no_outside_settings, tmp_path):
+    for file in filter(Path.is_file, STORED.rglob("*")):
+        copy = tmp_path / file.relative_to(STORED)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(file.read_bytes().replace(b"@HERE@", tmp_path.as_posix().encode()))
+
+
+def read_json(path):
+    return json.loads(Path(path).read_bytes())
+
+
+@pytest.mark.parametrize("folder", ["run", "circuit"])
+def test_a_finished_run_is_shown_whole(folder, cli):
+    assert cli("show", folder, "--json").json == read_json(f"{folder}/record.json")["result"]
+
+
+def test_an_application_selects_as_well_as_it_did():
+    command = [sys.executable, "run/app/main.py", "--data", "data/tests.csv", "--json"]
+    printed = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    assert printed["selected"] == Path("run/selected.txt").read_text().splitlines()
+
+
+def test_a_waiting_run_takes_its_last_reply_and_finishes():
+    result = qwright.resume("waiting")
+    assert result.verdict == "verified"
+    assert Path("waiting/builder.py").exists()
+
+
+def test_a_builder_and_its_cases_still_agree():
+    builder = runpy.run_path("builder.py")
+    for case in read_json("cases.json")["cases"]:
+        model = builder["build_model"](case["instance"])
+        assert qwright.certify(model, qwright.compile_model(model)).optimum == case["value"]
+        matrix, _ = builder["build_qubo"](case["instance"])
+        assert builder["decode"](case["instance"], [0] * matrix.shape[0]) is not None
+
+
+def test_a_model_and_its_decoder_keep_their_meaning():
+    assert qwright.solve("model.json", solver="exact").objective == 7
+    decoder = qwright.Decoder.model_validate_json(Path("qubo.decoder.json").read_bytes())
+    ones = [1] * len(read_json("qubo.json")["variable_labels"])
+    assert decoder.decode(ones) == {"tent": 1, "stove": 1, "lamp": 1, "water": 3}
+
+
+def test_a_task_and_a_protocol_judge_a_module():
+    result = qwright.circuit_check("h2.py", task="task.yaml", protocol="protocol.yaml")
+    assert (result.complete, result.semantic_valid) == (True, True)
+
+
+def test_a_checked_circuit_can_be_deployed():
+    assert qwright.circuit_deploy("circuit", repeats=1).mean_absolute_error < 0.05
+
+
+def test_a_study_goes_on_without_running_anything_again():
+    records = {path: path.read_bytes() for path in Path("study").rglob("record.json")}
+    result = qwright.bench_qpipe("data", arms="full", baselines="greedy", repeats=1, out="study")
+    assert result.exit_status() == 0
+    assert records
+    assert {path: path.read_bytes() for path in Path("study").rglob("record.json")} == records
+
+
+def test_settings_are_read(monkeypatch):
+    monkeypatch.chdir("settings")
+    settings = load_settings()
+    assert (settings.seed, settings.solver) == (7, "exact")
+    assert settings.models == {"review": "openai-chat:local"}
