@@ -54,7 +54,9 @@ class Quote(BaseModel):
 class RunTask(Task):
     """A task together with its grounding in the data."""
 
-    about_tests: bool = Field(description="whether the answer is a subset of the data's tests")
+    about_tests: bool = Field(
+        description="whether the data's rows are software tests, and the answer is a subset of them"
+    )
     selection: Requirement | None = Field(
         default=None,
         description="only if about_tests, there are no questions, and this holds every clause",

@@ -17,15 +17,16 @@ _SAMPLE_ROWS = 3
 
 
 def describe(suite: Suite) -> str:
-    """A suite's columns with their types and ranges, its coverage, and its first tests."""
-    lines = [f"{len(suite.ids)} tests.", *_columns(suite.columns)]
+    """A suite's columns with their types and ranges, its coverage, and its first rows."""
+    # Any table with ids reads as a suite, so whether these are tests is left to the reader.
+    lines = [f"{len(suite.ids)} rows.", *_columns(suite.columns)]
     for key, coverage in suite.coverages.items():
         sizes = np.diff(coverage.matrix.indptr)
         lines.append(
             f"{_show(key)}: {len(coverage.items)} {coverage.noun}, {sizes.min()} to {sizes.max()} "
             "a test; each counts once however many selected tests reach it."
         )
-    lines.append("First tests:")
+    lines.append("First rows:")
     for row, test in enumerate(suite.ids[:_SAMPLE_ROWS]):
         cells = {name: column.cells[row] for name, column in suite.columns.items()}
         lines.append(f"{_show(test)}: {_row(cells)}")
