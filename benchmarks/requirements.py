@@ -16,12 +16,23 @@ from pathlib import Path
 from measuring import measure
 
 
+def block_advantages(run):
+    """QAOA's chance of a block's optimum over uniform's, where the block was not there already."""
+    return [
+        block["optimum_chance"] / block["uniform_chance"]
+        for output in run.glob("outputs/*.json")
+        for block in json.loads(output.read_text())["evidence"]["trace"]["blocks"]
+        if block.get("uniform_chance")
+    ]
+
+
 def run_one(data, name, entry, seed, start, results):
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "qwright", "run", data / "requirements" / f"{name}.txt"]
         command += [f"--data={data / file}" for file in entry["data"]]
         command += ["--json", f"--seed={seed}", f"--start={start}", f"--out={folder}/run"]
         printed, seconds, megabytes = measure(command)
+        advantages = block_advantages(Path(folder, "run"))
     (results / f"{name}.{start}.{seed}.json").write_text(printed)
     result = json.loads(printed)
     feasible = result.get("accepted", False)
@@ -33,7 +44,7 @@ def run_one(data, name, entry, seed, start, results):
         f"{work.get('stopped_by')}",
         flush=True,
     )
-    return gap, seconds, megabytes
+    return gap, seconds, megabytes, (name, advantages)
 
 
 def main():
@@ -51,11 +62,15 @@ def main():
         for seed in given.seeds
         for name in given.only or entries
     ]
-    gaps, seconds, megabytes = zip(*rows, strict=True)
+    gaps, seconds, megabytes, advantages = zip(*rows, strict=True)
     for limit in (0.001, 0.005, 0.01, 0.02):
         print(f"within {limit:.1%}: {sum(gap <= limit for gap in gaps)} of {len(gaps)}")
     print(f"wall time: mean {statistics.mean(seconds):.1f} s, most {max(seconds):.1f} s")
     print(f"peak memory, all processes together: {max(megabytes):.0f} MB")
+    for wanted in [*(given.only or entries), "all"]:
+        ratios = [ratio for name, found in advantages if wanted in (name, "all") for ratio in found]
+        median = f"{statistics.median(ratios):.0f} times uniform" if ratios else "none"
+        print(f"{wanted:26} {len(ratios):5} blocks to improve; median chance: {median}")
 
 
 if __name__ == "__main__":
