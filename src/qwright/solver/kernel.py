@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike
 
 from qwright.solver import kernel_loops as loops
 from qwright.solver.kernel_loops import Floats
-from qwright.solver.kernel_vectors import ROW, WIDTH
+from qwright.solver.kernel_vectors import ROWS, WIDTH
 
 # Below this many amplitudes, handing work to a thread takes longer than doing it.
 _THREADED_SIZE = 2**19
+_CACHE_LINE = 8  # In numbers.
 
 
 def qaoa_energy(diagonal: ArrayLike, gammas: ArrayLike, betas: ArrayLike) -> float:
@@ -87,15 +88,15 @@ class _State:
         by_gamma, by_beta = self._share(loops.sweep, planes, self.size, self.diagonal, gamma, beta)
         if self.size >= _THREADED_SIZE:
             # The three highest qubits lie across the shares.
-            stride, cos, sin = self.size // ROW, math.cos(beta), math.sin(beta)
-            by_beta += self._share(loops.mix_rows, planes, stride, stride, cos, sin)
+            stride, cos, tan = self.size // ROWS, math.cos(beta), math.tan(beta)
+            by_beta += self._share(loops.mix_rows, planes, stride, stride, cos, tan)
         return by_gamma, by_beta
 
     def _share(self, loop: Callable[..., Any], planes: Floats, stop: int, *arguments: Any) -> Any:
         """The sum of a loop over the indices below `stop`, the same for any number of threads."""
         if self.size < _THREADED_SIZE:
             return loop(planes, 0, stop, *arguments)
-        share, threads = stop // ROW, _thread_count()
+        share, threads = stop // ROWS, _thread_count()
         # Numba's own thread pool would kill any child that the process forks afterwards.
         with ThreadPoolExecutor(threads) as pool:
             results = (pool.map if threads > 1 else map)(
@@ -112,9 +113,9 @@ def _thread_count() -> int:
 
 def _allocate(count: int, size: int) -> Floats:
     """Planes that start on cache lines, and are staggered so as not to compete for cache sets."""
-    pitch = size + 17 * ROW
-    memory = np.empty(count * pitch + ROW)
-    skip = -memory.ctypes.data // memory.itemsize % ROW
+    pitch = size + 17 * _CACHE_LINE
+    memory = np.empty(count * pitch + _CACHE_LINE)
+    skip = -memory.ctypes.data // memory.itemsize % _CACHE_LINE
     return memory[skip : skip + count * pitch].reshape(count, pitch)
 
 

@@ -1,7 +1,9 @@
 """The kernel's compiled loops.
 
 Amplitude k is stored times i^(ones in k). That changes no probability and commutes with the cost,
-and it makes exp(−iβX) a real rotation, the same on the real and the imaginary part.
+and it makes exp(−iβX) a real rotation, the same on the real and the imaginary part. A rotation is
+cos β times (1 + tan β times a quarter turn): one multiply-add a qubit, and one scaling a pass. No
+float's cosine is 0, and a pass is too short for the tangents to overflow.
 
 `planes` holds those two parts of the state and, for a gradient, of the adjoint state too. Each loop
 works on one share of the indices, so that threads can split the work, and checks no bounds.
@@ -15,7 +17,17 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from qwright.solver.kernel_vectors import ROW, WIDTH, load, quarter_turn, rounded, store, total
+from qwright.solver.kernel_vectors import (
+    ROW,
+    ROWS,
+    WIDTH,
+    load,
+    quarter_turn,
+    rounded,
+    shear,
+    store,
+    total,
+)
 
 Floats = NDArray[np.float64]
 Vector = Any
@@ -50,34 +62,34 @@ def sweep(
 
     A span is mixed as soon as its eighths are, while it is still in the nearest cache that fits it.
     """
-    cos, sin = math.cos(beta), math.sin(beta)
-    # The first pass takes four to six qubits, leaving whole groups of three.
+    cos, tan = math.cos(beta), math.tan(beta)
+    # The first pass takes three to five qubits, leaving whole groups of three.
     first_span = stop - start
     while first_span > WIDTH:
-        first_span //= ROW
+        first_span //= ROWS
     by_gamma = by_beta = 0.0
     for at in range(start, stop, WIDTH):
         by_gamma += _apply_cost(planes, at, load(diagonal, at, ROW), gamma)
-        by_beta += _mix_vector(planes, at, first_span, cos, sin)
+        by_beta += _mix_vector(planes, at, first_span, cos, tan)
         end, stride = at + WIDTH, first_span
-        while stride < stop - start and end & (ROW * stride - 1) == 0:
-            first = end - ROW * stride
-            by_beta += mix_rows(planes, first, first + stride, stride, cos, sin)
-            stride *= ROW
+        while stride < stop - start and end & (ROWS * stride - 1) == 0:
+            first = end - ROWS * stride
+            by_beta += mix_rows(planes, first, first + stride, stride, cos, tan)
+            stride *= ROWS
     return by_gamma, by_beta
 
 
 @_loop
-def mix_rows(planes: Floats, start: int, stop: int, stride: int, cos: float, sin: float) -> float:
+def mix_rows(planes: Floats, start: int, stop: int, stride: int, cos: float, tan: float) -> float:
     """Mix the three qubits that choose among 8 rows, `stride` apart. Returns the slope by β."""
-    slope = 0.0
+    slope, scale = 0.0, cos * cos * cos
     for part in range(2):
         for at in range(start, stop, ROW):
             state = load(planes[part], at, stride)
-            store(planes[part], at, stride, _rotate_rows(state, WIDTH, cos, sin))
+            store(planes[part], at, stride, scale * _shear_rows(state, WIDTH, tan))
             if len(planes) > 2:
                 adjoint = load(planes[part + 2], at, stride)
-                store(planes[part + 2], at, stride, _rotate_rows(adjoint, WIDTH, cos, sin))
+                store(planes[part + 2], at, stride, scale * _shear_rows(adjoint, WIDTH, tan))
                 slope += total(adjoint * _turn_rows(state, WIDTH))
     return slope
 
@@ -141,38 +153,36 @@ def _cos_sin(turns: Vector) -> tuple[Vector, Vector]:
 
 
 @_step
-def _mix_vector(planes: Floats, at: int, span: int, cos: float, sin: float) -> float:
-    """Mix the qubits below `span` among 64 neighbouring amplitudes."""
+def _mix_vector(planes: Floats, at: int, span: int, cos: float, tan: float) -> float:
+    """Mix the qubits below `span` among 32 neighbouring amplitudes."""
+    scale = cos * cos * cos * (cos if span > 8 else 1.0) * (cos if span > 16 else 1.0)
     for part in range(len(planes)):
-        vector = load(planes[part], at, ROW)
-        vector = cos * vector + sin * quarter_turn(vector, 0)
-        vector = cos * vector + sin * quarter_turn(vector, 1)
-        vector = cos * vector + sin * quarter_turn(vector, 2)
-        store(planes[part], at, ROW, _rotate_rows(vector, span, cos, sin))
+        vector = shear(shear(load(planes[part], at, ROW), 0, tan), 1, tan)
+        store(planes[part], at, ROW, scale * _shear_rows(vector, span, tan))
     slope = 0.0
     for part in range(2, len(planes)):
         state = load(planes[part - 2], at, ROW)
-        turned = quarter_turn(state, 0) + quarter_turn(state, 1) + quarter_turn(state, 2)
+        turned = quarter_turn(state, 0) + quarter_turn(state, 1)
         slope += total(load(planes[part], at, ROW) * (turned + _turn_rows(state, span)))
     return slope
 
 
 @_step
-def _rotate_rows(vector: Vector, span: int, cos: float, sin: float) -> Vector:
-    vector = cos * vector + sin * quarter_turn(vector, 3)
+def _shear_rows(vector: Vector, span: int, tan: float) -> Vector:
+    vector = shear(vector, 2, tan)
+    if span > 8:
+        vector = shear(vector, 3, tan)
     if span > 16:
-        vector = cos * vector + sin * quarter_turn(vector, 4)
-    if span > 32:
-        vector = cos * vector + sin * quarter_turn(vector, 5)
+        vector = shear(vector, 4, tan)
     return vector
 
 
 @_step
 def _turn_rows(vector: Vector, span: int) -> Vector:
-    """The generator of `_rotate_rows`."""
-    turned = quarter_turn(vector, 3)
+    """The generator of `_shear_rows`."""
+    turned = quarter_turn(vector, 2)
+    if span > 8:
+        turned = turned + quarter_turn(vector, 3)
     if span > 16:
         turned = turned + quarter_turn(vector, 4)
-    if span > 32:
-        turned = turned + quarter_turn(vector, 5)
     return turned

@@ -1,8 +1,8 @@
-"""A numba type for 64 numbers held in vector registers, as 8 rows of 8.
+"""A numba type for 32 numbers held in vector registers, as 8 rows of 4.
 
-The 64 positions are the states of six qubits: 0 to 2 choose the column and 3 to 5 the row. LLVM
-maps the type to whatever registers the processor has; left to vectorize the kernel's strided loops
-by itself, it gives up on most of them.
+The 32 positions are the states of five qubits: 0 and 1 choose the column and 2 to 4 the row. That
+fills half of AVX2's registers; a wider type spills to memory. LLVM maps the type to whatever the
+processor has; left to vectorize the kernel's strided loops by itself, it gives up on most of them.
 """
 
 import operator
@@ -14,8 +14,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-ROW = 8
-WIDTH = ROW * ROW
+ROW, ROWS = 4, 8
+WIDTH = ROWS * ROW
 _ROW = ir.VectorType(ir.DoubleType(), ROW)
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _FUSED = ("contract",)
@@ -79,6 +79,21 @@ def quarter_turn(_: Any, vector: Any, qubit: Any) -> Any:
 
 
 @_intrinsic
+def shear(_: Any, vector: Any, qubit: Any, factor: Any) -> Any:
+    """vector + factor × its quarter turn. The signs go on the factor, where they cost nothing."""
+    bit = 1 << qubit.literal_value
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value, _, number = arguments
+        signs = _VECTOR([1.0 if k & bit else -1.0 for k in range(WIDTH)])
+        swapped = _shuffle(builder, value, value, [k ^ bit for k in range(WIDTH)])
+        added = builder.fmul(builder.fmul(_spread(builder, number), signs), swapped, flags=_FUSED)
+        return builder.fadd(value, added, flags=_FUSED)
+
+    return _vector(_vector, qubit, types.float64), emit
+
+
+@_intrinsic
 def rounded(_: Any, vector: Any) -> Any:
     """The nearest whole numbers."""
 
@@ -114,8 +129,7 @@ def _define_arithmetic(operation: Callable[[Any, Any], Any], instruction: str) -
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         left, right = arguments
         if left.type != _VECTOR:
-            first = builder.insert_element(_VECTOR(ir.Undefined), left, ir.IntType(32)(0))
-            left = _shuffle(builder, first, first, [0] * WIDTH)
+            left = _spread(builder, left)
         return getattr(builder, instruction)(left, right, flags=_FUSED)
 
     type_callable(operation)(lambda context: result_type)
@@ -132,8 +146,13 @@ def _row_pointers(
     context: Any, builder: Any, array_type: Any, array: Any, start: Any, stride: Any
 ) -> list[Any]:
     data = context.make_array(array_type)(context, builder, array).data
-    offsets = [builder.add(start, builder.mul(stride, stride.type(row))) for row in range(ROW)]
+    offsets = [builder.add(start, builder.mul(stride, stride.type(row))) for row in range(ROWS)]
     return [builder.bitcast(builder.gep(data, [offset]), _ROW.as_pointer()) for offset in offsets]
+
+
+def _spread(builder: Any, number: Any) -> Any:
+    first = builder.insert_element(_VECTOR(ir.Undefined), number, ir.IntType(32)(0))
+    return _shuffle(builder, first, first, [0] * WIDTH)
 
 
 def _shuffle(builder: Any, first: Any, second: Any, sources: range | list[int]) -> Any:
