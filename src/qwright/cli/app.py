@@ -1,5 +1,7 @@
 """The `qwright` command."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -43,9 +45,13 @@ def qwright(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # The process is ours: spare it most passes of the collector over Qiskit's many objects.
+        gc.set_threshold(10_000)
+        atexit.register(gc.freeze)
     try:
-        return int(app(arguments or ["--help"], prog_name="qwright", standalone_mode=False) or 0)
+        return int(app([*arguments] or ["--help"], prog_name="qwright", standalone_mode=False) or 0)
     except typer.TyperException as misuse:
         error: QwrightError = InputError(f"{misuse.format_message().rstrip('.')}. See --help.")
     except QwrightError as failure:

@@ -3,7 +3,9 @@
 It is started as a script with `python -S`, so it imports nothing of Qwright at its top.
 """
 
+import atexit
 import ctypes
+import gc
 import json
 import linecache
 import os
@@ -122,6 +124,9 @@ def _confine(plan: dict[str, Any]) -> None:
 
 
 def _main() -> None:
+    # Qiskit and numba load very many objects, which the collector need not keep looking through.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     plan = json.load(sys.stdin)
     sys.path += plan["site"]
     sys.meta_path.insert(sys.meta_path.index(PathFinder), _PackageFinder(Path(plan["package"])))
