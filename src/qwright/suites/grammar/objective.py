@@ -9,7 +9,7 @@ from qwright.suites.requirement import COUNT, Form, Sense, Term
 from qwright.suites.units import name_words
 from qwright.wording import listed
 
-_SHARES = "Measure each objective as a share of the whole suite's total."
+_SHARES = "Count each goal as a share of its total."
 
 
 def read_objective(chain: Chain, context: Context) -> tuple[Form, list[Term]]:
