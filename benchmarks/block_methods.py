@@ -37,8 +37,7 @@ def sample_blocks(model, count):
     random, blocks = np.random.default_rng(0), []
     for block in search:
         turn, diagonal = search._turn, block.cost.diagonal
-        merits = turn.group.descent.merits(turn.window, np.arange(len(diagonal)))
-        best = merits <= merits.min() + turn.group.descent.noise
+        best = turn.group.descent.best_settings(turn.window)
         counts = counts_of(qaoa(search, block, random), block)
         if not best[turn.window.current]:
             chances = qaoa_probabilities(diagonal, *turn.angles)

@@ -92,12 +92,12 @@ def _miss(walk: Walk, row: int, value: float) -> float:
 
 
 @_step
-def _shift_row(walk: Walk, row: int, amount: float, keep: bool) -> tuple[float, int]:
+def _shift_row(walk: Walk, row: int, amount: float, keep: bool) -> float:
     value = walk.values[row]
     before, after = _miss(walk, row, value), _miss(walk, row, value + amount)
     if keep:
         walk.values[row] += amount
-    return walk.prices[row] * (after - before), int(after > 0) - int(before > 0)
+    return float(walk.prices[row] * (after - before))
 
 
 @_step
@@ -111,10 +111,10 @@ def _covered_alone(walk: Walk, line: int, bit: int) -> float:
 
 
 @_step
-def _flip(walk: Walk, bit: int, keep: bool) -> tuple[float, float, int]:
-    """The change in the objective, in the priced misses and in the number of missed rows."""
+def _flip(walk: Walk, bit: int, keep: bool) -> tuple[float, float]:
+    """The change in the objective and in the priced misses."""
     sign = -1 if walk.bits[bit] else 1
-    cost, penalty, missed = sign * (walk.fields[bit] + _covered_alone(walk, 0, bit)), 0.0, 0
+    cost, penalty = sign * (walk.fields[bit] + _covered_alone(walk, 0, bit)), 0.0
     for at in range(walk.squares.starts[bit], walk.squares.starts[bit + 1]):
         square, amount = walk.squares.places[at], sign * walk.squares.entries[at]
         cost += walk.square_weights[square] * amount * (2 * walk.sums[square] + amount)
@@ -122,18 +122,16 @@ def _flip(walk: Walk, bit: int, keep: bool) -> tuple[float, float, int]:
             walk.sums[square] += amount
     for row in range(len(walk.covering_linear)):
         amount = walk.covering_linear[row, bit] + _covered_alone(walk, 1 + row, bit)
-        price, count = _shift_row(walk, row, sign * amount, keep)
-        penalty, missed = penalty + price, missed + count
+        penalty += _shift_row(walk, row, sign * amount, keep)
     for at in range(walk.rows.starts[bit], walk.rows.starts[bit + 1]):
-        price, count = _shift_row(walk, walk.rows.places[at], sign * walk.rows.entries[at], keep)
-        penalty, missed = penalty + price, missed + count
+        penalty += _shift_row(walk, walk.rows.places[at], sign * walk.rows.entries[at], keep)
     if keep:
         walk.bits[bit] = sign > 0
         for at in range(walk.pairs.starts[bit], walk.pairs.starts[bit + 1]):
             walk.fields[walk.pairs.places[at]] += sign * walk.pairs.entries[at]
         for at in range(walk.items.starts[bit], walk.items.starts[bit + 1]):
             walk.counts[walk.items.places[at]] += sign
-    return cost, penalty, missed
+    return cost, penalty
 
 
 @_loop
@@ -156,7 +154,7 @@ def penalty_of(walk: Walk) -> float:
 @_step
 def _merit(walk: Walk, bit: int, repairing: bool, noise: float) -> float:
     """Lower is better, and a flip that is of no use has infinity."""
-    cost, penalty, _ = _flip(walk, bit, False)
+    cost, penalty = _flip(walk, bit, False)
     if repairing:
         # Among flips that cost nothing, the noise puts first the one that mends most.
         return (cost + noise) / -penalty if penalty < -_NOISE else math.inf

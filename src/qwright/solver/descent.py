@@ -88,6 +88,12 @@ class Descent:
                 return np.where(records, changes, np.inf)
         return changes + penalties
 
+    def best_settings(self, window: Window) -> Flags:
+        """Which of all the window's settings have the best merit."""
+        merits = self.merits(window, np.arange(2 ** len(window.bits)))
+        best: Flags = merits <= merits.min() + self.noise
+        return best
+
     def pick(self, window: Window, samples: Samples) -> int | None:
         """The sample to move to, if any. Of equal samples, any one may be taken."""
         samples = self._random.permutation(samples[samples != window.current])

@@ -95,11 +95,11 @@ def mix_rows(planes: Floats, start: int, stop: int, stride: int, cos: float, tan
 
 
 @_loop
-def measure(planes: Floats, start: int, stop: int, observable: Floats) -> float:
-    """The observable's mean. The adjoint state, if any, becomes the observable times the state."""
+def measure(planes: Floats, start: int, stop: int, diagonal: Floats) -> float:
+    """The mean cost. The adjoint state, if any, becomes the cost times the state."""
     mean = 0.0
     for at in range(start, stop, WIDTH):
-        values = load(observable, at, ROW)
+        values = load(diagonal, at, ROW)
         real, imaginary = load(planes[0], at, ROW), load(planes[1], at, ROW)
         mean += total(values * (real * real + imaginary * imaginary))
         if len(planes) > 2:

@@ -201,12 +201,10 @@ class Search:
 
 def _chances(turn: _Turn) -> tuple[float | None, float | None]:
     """Of one shot drawing the block's best state: by QAOA, and uniformly. This steers nothing."""
-    window, descent, width = turn.window, turn.group.descent, len(turn.block.bits)
-    if turn.angles is None or width > MAX_LISTED_QUBITS:
+    if turn.angles is None or len(turn.block.bits) > MAX_LISTED_QUBITS:
         return None, None
-    merits = descent.merits(window, np.arange(2**width))
-    best = merits <= merits.min() + descent.noise
-    if best[window.current]:
+    best = turn.group.descent.best_settings(turn.window)
+    if best[turn.window.current]:
         return None, None
     chance = qaoa_probabilities(turn.block.cost.diagonal, *turn.angles)[best].sum()
     return min(float(chance), 1.0), float(best.mean())

@@ -43,8 +43,9 @@ class Start:
 
     def _descent(self, program: Program, number: int) -> Descent:
         options, weights, relaxation = self._options, _typical_prices(program), None
-        state = State(program, np.zeros(program.num_bits, bool))
-        if options.start == "relaxation":
+        if options.start == "cold":
+            state = State(program, np.zeros(program.num_bits, bool))
+        else:
             relaxation, timed_out = relax(program, max((self._deadline - time.monotonic()) / 3, 0))
             points = [np.zeros(program.num_bits)]
             if relaxation:

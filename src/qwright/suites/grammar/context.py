@@ -1,11 +1,13 @@
 """What turning statements into a requirement needs at hand: the text, the data and the notes."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from qwright.errors import RequirementError
 from qwright.suites.grammar.parser import Parser
 from qwright.suites.grammar.quantities import Quantities
 from qwright.suites.grammar.statements import Quantity, Said
+from qwright.suites.grammar.tokens import SENTENCE_ENDS
 from qwright.suites.totals import is_counted
 from qwright.suites.units import name_words
 
@@ -25,6 +27,11 @@ class Context:
     def words(self, start: int, end: int) -> list[str]:
         """The words of these tokens, with slips repaired."""
         return [token.readings[0] for token in self.parser.tokens[start:end]]
+
+    def opening(self, said: Said, ends: Container[str] = SENTENCE_ENDS) -> int:
+        """The token at which a clause's sentence begins."""
+        words = self.words(0, said.start)
+        return max((at + 1 for at, word in enumerate(words) if word in ends), default=0)
 
     def ask(self, said: Said, question: str) -> RequirementError:
         """The refusal of a clause that has no single meaning."""

@@ -118,14 +118,10 @@ def _optimize_the_loss(sense: Sense, quantity: Quantity) -> Statements:
     "(keep | make) SELECTION as small as POSSIBLE",
     "(minimize | minimizing | shrink | reduce) [THE] [test] suite",
     "MINIMIZE [THE] SUITE as (much | far) as POSSIBLE",
+    "how few TESTS (do | can) (i | we) (need | run)",
 )
 def _smallest() -> Statements:
     return (Goal(TEST_COUNT, "min"),)
-
-
-@rule("clause", "how few TESTS (do | can) (i | we) (need | run)")
-def _how_few() -> Statements:
-    return _smallest()
 
 
 @rule("clause", "how many TESTS can (i | we) (fit | run)")

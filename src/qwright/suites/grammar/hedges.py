@@ -58,8 +58,7 @@ def _check_that_it_is_stated(said: Said, context: Context) -> None:
     if re.match(r"\s*#+\s", text[: tokens[said.start].start].rpartition("\n")[2]):
         raise context.ask(said, 'may be commented out. Remove the "#" or the line.')
     ends = [at for at, token in enumerate(tokens) if token.word in SENTENCE_ENDS]
-    opening = max((at + 1 for at in ends if at < said.start), default=0)
     closing = next((at for at in ends if at >= said.end), ends[-1])
     asked = text.startswith("?", tokens[closing].start)
-    if asked and _ASKS_FOR_TESTS.isdisjoint(context.words(opening, closing)):
+    if asked and _ASKS_FOR_TESTS.isdisjoint(context.words(context.opening(said), closing)):
         raise context.ask(said, "is put as a question. Write only what must hold.")

@@ -79,15 +79,13 @@ def _compete(old: Constraint | Condition, new: Constraint | Condition) -> bool:
 
 def _in_its_sentence(limit: Limit, chain: Chain, position: int, context: Context) -> Stated:
     said = chain[position]
-    words = context.words(0, said.start)
     # What is lost can be listed over several lines, so there only a full stop ends the sentence.
     last = chain[position - 1].statement
     listing = isinstance(last, Limit) and last.removed and limit.op in (last.op, "pick")
-    ends = {"."} if listing else SENTENCE_ENDS
-    opening = max((at + 1 for at, word in enumerate(words) if word in ends), default=0)
+    opening = context.opening(said, {"."} if listing else SENTENCE_ENDS)
     rules = (other for other in chain[:position] if not isinstance(other.statement, Aside))
     earlier = tuple(other for other in rules if opening < other.end <= said.start)
-    joint = words[earlier[-1].end if earlier else opening :]
+    joint = context.words(earlier[-1].end if earlier else opening, said.start)
     return Stated(limit, said, _name(limit, said, context), earlier, joint, chain, position)
 
 
