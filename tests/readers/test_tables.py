@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from support.data_files import values, write
 
 from qwright.errors import InputError
+from qwright.files import MAX_TEXT_BYTES, read_text
 from qwright.suites.describe import describe, preview
 from qwright.suites.readers import grids, listing, read_suite, read_table
-from qwright.suites.readers.limits import MAX_STREAMED_BYTES, MAX_TEXT_BYTES
-from qwright.suites.readers.text import read_text
+from qwright.suites.readers.limits import MAX_STREAMED_BYTES
 
 TIMES = {"a": 1.5, "b": 1250.0, "c": 72.0}
 

@@ -8,8 +8,8 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from qwright.agents.schemas import code_fields, schema_of, sketch
+from qwright.files import read_text
 from qwright.settings import Settings
-from qwright.suites.readers.text import read_text
 
 _HERE = Path(__file__).parent
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from qwright.errors import InputError, describe_invalid
+from qwright.files import read_text
 from qwright.record.folder import RECORD, read_record
 from qwright.record.schema import Usage
-from qwright.suites.readers.text import read_text
 from qwright.workflows.formulation.result import CaseResult, FormulateResult
 
 KEY = "key.json"

@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
 from qwright.bench.runner import Row
 from qwright.errors import InputError, describe_invalid
+from qwright.files import read_text
 from qwright.suites.readers import read_suite
-from qwright.suites.readers.text import read_text
 from qwright.suites.requirement import Requirement
 from qwright.suites.suite import Suite
 from qwright.suites.totals import broken_rules, objective_of

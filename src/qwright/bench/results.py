@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from qwright.bench.runner import Attempt, Cell, Row
 from qwright.bench.study import Plan, Study
 from qwright.errors import WaitingForReply
-from qwright.record.files import write_atomically
+from qwright.files import write_atomically
 from qwright.record.folder import REPORT
 from qwright.record.schema import Result, SummaryRows, Usage
 

@@ -13,7 +13,8 @@ from pydantic import BaseModel, ValidationError
 
 from qwright.bench.runner import Attempt, Job, Row, carry_out
 from qwright.errors import InputError, describe_invalid
-from qwright.record.files import fingerprint, write_atomically
+from qwright.files import write_atomically
+from qwright.record.inputs import fingerprint
 from qwright.settings import load_settings
 
 STUDY, RUNS = "study.json", "runs"

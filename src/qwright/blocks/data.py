@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from qwright.errors import InputError
+from qwright.files import read_text
 from qwright.suites.describe import preview
 from qwright.suites.readers import read_table
-from qwright.suites.readers.text import read_text
 
 TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 

@@ -15,7 +15,8 @@ from typing import Any, Self, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from qwright.errors import InputError, QwrightError, WaitingForReply, describe_invalid
-from qwright.record.files import fingerprint, write_atomically
+from qwright.files import write_atomically
+from qwright.record.inputs import fingerprint
 from qwright.record.schema import Failure, Record, Result, Stage, Status, Usage
 from qwright.settings import Settings, StoredSettings
 

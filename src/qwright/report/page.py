@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import BaseModel, ValidationError
 
-from qwright.record.files import write_atomically
+from qwright.files import write_atomically
 from qwright.record.folder import REPORT, read_record
 from qwright.record.kernels import GroverOutcome
 from qwright.record.results import RunResult

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from qwright.compiler.qubo import Qubo
+from qwright.files import write_atomically
 from qwright.model import Model
-from qwright.record.files import write_atomically
 from qwright.report import writeup_formulas as formulas
 from qwright.report.writeup_document import (
     BREAK,

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from qwright.errors import InputError
+from qwright.files import read_text
 from qwright.suites.readers.recognize import format_of, open_table
-from qwright.suites.readers.text import read_text
 from qwright.suites.suite import Column, Suite
 
 _MAX_COLUMNS = 40

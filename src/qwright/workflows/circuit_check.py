@@ -6,9 +6,9 @@ from typing import Any
 from qwright.circuits.assessment import Assessment, assess
 from qwright.circuits.protocol import Protocol
 from qwright.circuits.results import MODULE, CheckResult, ProtocolStamp
+from qwright.files import read_text
 from qwright.record.folder import RunFolder
 from qwright.settings import load_settings
-from qwright.suites.readers.text import read_text
 from qwright.workflows.circuit_inputs import load_task, setup_arguments, stored_setup
 from qwright.workflows.common import carry_out
 

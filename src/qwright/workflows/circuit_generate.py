@@ -8,10 +8,10 @@ from qwright.agents.loop import Agents
 from qwright.circuits.protocol import Protocol
 from qwright.circuits.results import MODULE, GenerateResult, ProtocolStamp
 from qwright.errors import InputError
+from qwright.files import read_text
 from qwright.record.folder import RunFolder
 from qwright.sandbox.isolation import require_isolation
 from qwright.settings import load_settings
-from qwright.suites.readers.text import read_text
 from qwright.workflows.circuit_inputs import load_task, setup_arguments, stored_setup
 from qwright.workflows.common import carry_out
 

@@ -21,10 +21,10 @@ from qwright.circuits.tasks import (
 )
 from qwright.circuits.yaml_file import BUILTIN
 from qwright.errors import InputError, QwrightError
+from qwright.files import read_text
 from qwright.record.folder import read_record
 from qwright.record.schema import Record
 from qwright.suites.readers import read_table
-from qwright.suites.readers.text import read_text
 
 
 def load_task(

@@ -9,8 +9,8 @@ from qwright.compiler.exports import pauli_terms, to_bqm
 from qwright.compiler.qubo import Penalty, Qubo, compile_model
 from qwright.compiler.reading import read_model
 from qwright.errors import InputError, RequirementError
+from qwright.files import write_atomically
 from qwright.model import Model
-from qwright.record.files import write_atomically
 from qwright.record.schema import Result, SummaryRows
 from qwright.verify.certificate import Certificate, certify
 

@@ -9,6 +9,7 @@ from qwright.agents import parse
 from qwright.agents.loop import Agents
 from qwright.blocks.data import describe_data
 from qwright.errors import InputError
+from qwright.files import read_text
 from qwright.record.folder import RunFolder
 from qwright.record.results import RunResult
 from qwright.settings import load_settings
@@ -16,7 +17,6 @@ from qwright.suites.describe import describe
 from qwright.suites.model import build_model
 from qwright.suites.model_source import model_source
 from qwright.suites.readers import read_suite
-from qwright.suites.readers.text import read_text
 from qwright.suites.requirement import Requirement
 from qwright.suites.suite import Suite, TimeUnit
 from qwright.workflows.application.optimization import Optimization

@@ -4,8 +4,8 @@ from qwright.agents.messages import Reply, Tokens
 from qwright.agents.plaintext import request_text
 from qwright.agents.transcript import Asked
 from qwright.errors import WaitingForReply
+from qwright.files import read_text
 from qwright.record.folder import RunFolder
-from qwright.suites.readers.text import read_text
 
 
 class Manual:

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from qwright.errors import InputError
+from qwright.files import check_limit
 from qwright.suites.identity import clean_id, split_node_id
-from qwright.suites.readers.limits import MAX_COVERAGE_ENTRIES, check_limit
+from qwright.suites.readers.limits import MAX_COVERAGE_ENTRIES
 from qwright.suites.readers.sources import (
     Incidence,
     Numbering,

@@ -13,8 +13,9 @@ from itertools import islice
 from pathlib import Path
 
 from qwright.errors import InputError
+from qwright.files import MAX_TEXT_BYTES, check_limit
 from qwright.suites.readers.headers import id_rank, names_measure
-from qwright.suites.readers.limits import MAX_CELLS, MAX_TEXT_BYTES, check_limit
+from qwright.suites.readers.limits import MAX_CELLS
 
 _SEPARATORS = "\t;,|"
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;]*\n', re.IGNORECASE)

@@ -9,9 +9,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from qwright.errors import InputError
+from qwright.files import check_limit
 from qwright.suites.identity import address, dotted_module, split_node_id
 from qwright.suites.readers.coverage_py import RECORD_COMMAND
-from qwright.suites.readers.limits import MAX_TESTS, check_limit
+from qwright.suites.readers.limits import MAX_TESTS
 from qwright.suites.readers.matching import match_ids
 from qwright.suites.readers.matrices import name_kind
 from qwright.suites.readers.sources import (

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from qwright.errors import InputError
+from qwright.files import check_limit
 from qwright.suites.readers.grids import Grid, cell_text
 from qwright.suites.readers.headers import id_rank, names_time
-from qwright.suites.readers.limits import MAX_CELLS, check_limit
+from qwright.suites.readers.limits import MAX_CELLS
 from qwright.suites.readers.matrices import name_kind
 from qwright.suites.readers.sources import Incidence, incidence_of, quoted
 

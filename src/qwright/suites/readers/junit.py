@@ -12,9 +12,10 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from qwright.errors import InputError
+from qwright.files import check_limit
 from qwright.suites.readers.columns import Cells
 from qwright.suites.readers.junit_ids import Identity, runner_ids
-from qwright.suites.readers.limits import MAX_TESTS, check_limit
+from qwright.suites.readers.limits import MAX_TESTS
 from qwright.suites.readers.sources import Listing, quoted, some
 from qwright.suites.readers.xml_data import xml_events
 from qwright.suites.suite import Column

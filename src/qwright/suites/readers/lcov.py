@@ -5,9 +5,9 @@ from collections import defaultdict
 from pathlib import Path
 
 from qwright.errors import InputError
-from qwright.suites.readers.limits import MAX_COVERAGE_ENTRIES, check_limit
+from qwright.files import ENCODING, check_limit
+from qwright.suites.readers.limits import MAX_COVERAGE_ENTRIES
 from qwright.suites.readers.sources import Sources, incidence_of, quoted
-from qwright.suites.readers.text import ENCODING
 
 
 def add_lcov(path: Path, sources: Sources) -> None:

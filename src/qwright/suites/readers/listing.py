@@ -5,10 +5,11 @@ from collections.abc import Sequence, Set
 from itertools import pairwise
 
 from qwright.errors import InputError
+from qwright.files import check_limit
 from qwright.suites.identity import address, clean_id
 from qwright.suites.readers import matrices
 from qwright.suites.readers.headers import id_rank, names_measure, words
-from qwright.suites.readers.limits import MAX_TESTS, check_limit
+from qwright.suites.readers.limits import MAX_TESTS
 from qwright.suites.readers.sources import Listing, Sources, quoted
 from qwright.suites.readers.table import Table
 

@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 from qwright.errors import InputError
+from qwright.files import check_limit, read_text, reading
 from qwright.suites.readers import coverage_py, json_data, mutation
 from qwright.suites.readers.grids import delimited_grid, workbook_grids
 from qwright.suites.readers.headers import id_rank
 from qwright.suites.readers.lcov import add_lcov
-from qwright.suites.readers.limits import MAX_FILES, MAX_STREAMED_BYTES, check_limit
+from qwright.suites.readers.limits import MAX_FILES, MAX_STREAMED_BYTES
 from qwright.suites.readers.listing import add_table
 from qwright.suites.readers.sources import Sources
 from qwright.suites.readers.table import Table, find_table
-from qwright.suites.readers.text import read_text, reading
 from qwright.wording import counted
 
 Format = Literal["database", "workbook", "xml", "json", "lcov", "delimited"]

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
+from qwright.files import check_limit
 from qwright.suites.identity import clean_id
-from qwright.suites.readers.limits import MAX_COVERAGE_ENTRIES, check_limit
+from qwright.suites.readers.limits import MAX_COVERAGE_ENTRIES
 from qwright.suites.suite import Column
 
 Key = TypeVar("Key", bound=Hashable)

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from qwright.agents.debugger import Cases, CasesFile
 from qwright.errors import InputError, describe_invalid
-from qwright.suites.readers.text import read_text
+from qwright.files import read_text
 
 # A model must write prose cases out again, within one reply.
 LONGEST_PROSE = 30_000

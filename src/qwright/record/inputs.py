@@ -1,22 +1,10 @@
-"""Writing a file whole or not at all, and fingerprinting inputs."""
+"""The files that a run read."""
 
 import hashlib
-import os
 from pathlib import Path
 
 from qwright.errors import InputError
 from qwright.record.schema import InputFile
-
-
-def write_atomically(path: Path, content: str | bytes) -> None:
-    """Readers see the old content or the new, even if the process dies."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(content.encode() if isinstance(content, str) else content)
-        partial.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}") from error
 
 
 def fingerprint(path: Path) -> InputFile:
