@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from qwright.circuits.protocol import Protocol
-from qwright.circuits.yaml_file import BUILTIN
+from qwright.circuits.tasks import BUILTIN
 from qwright.errors import InputError
 from qwright.workflows.circuit_inputs import load_task
 

@@ -7,8 +7,9 @@ from typing import Literal, Self
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, TypeAdapter
 
-from qwright.circuits.yaml_file import BUILTIN, read_yaml
+from qwright.circuits.tasks import BUILTIN
 from qwright.errors import InputError
+from qwright.yaml_file import read_yaml
 
 Group = Literal["interface", "semantic"]
 _ARMS: dict[str, list[Group]] = {

@@ -16,9 +16,10 @@ from pydantic import (
     model_validator,
 )
 
-from qwright.circuits.yaml_file import BUILTIN, read_yaml
 from qwright.errors import InputError
+from qwright.yaml_file import read_yaml
 
+BUILTIN = Path(__file__).with_name("builtin")
 BUILTIN_TASKS = ("h2", "maxcut-ring8", "fashion-qsvm")
 FASHION_MNIST = "fashion-mnist"
 MOST_QUBITS = 16

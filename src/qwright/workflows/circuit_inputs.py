@@ -11,6 +11,7 @@ from qwright.circuits.protocol import Protocol
 from qwright.circuits.results import MODULE, CheckResult
 from qwright.circuits.samples import fashion_samples, table_samples
 from qwright.circuits.tasks import (
+    BUILTIN,
     FASHION_MNIST,
     TASK,
     KernelTask,
@@ -19,7 +20,6 @@ from qwright.circuits.tasks import (
     read_task,
     task_file,
 )
-from qwright.circuits.yaml_file import BUILTIN
 from qwright.errors import InputError, QwrightError
 from qwright.files import read_text
 from qwright.record.folder import read_record
