@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     from qwright.compiler.reading import read_model
     from qwright.errors import InputError, QwrightError, RequirementError, WaitingForReply
     from qwright.verify.certificate import certify
-    from qwright.workflows.circuit_check import circuit_check
-    from qwright.workflows.circuit_deploy import circuit_deploy
-    from qwright.workflows.circuit_generate import circuit_generate
-    from qwright.workflows.circuit_select import circuit_select
+    from qwright.workflows.circuit.check import circuit_check
+    from qwright.workflows.circuit.deploy import circuit_deploy
+    from qwright.workflows.circuit.generate import circuit_generate
+    from qwright.workflows.circuit.select import circuit_select
     from qwright.workflows.compile import compile
     from qwright.workflows.formulate import formulate
     from qwright.workflows.run import run
@@ -36,10 +36,10 @@ _HOMES = {
     "bench_qpipe": "bench.qpipe",
     "bench_qubobench": "bench.qubobench",
     "certify": "verify.certificate",
-    "circuit_check": "workflows.circuit_check",
-    "circuit_deploy": "workflows.circuit_deploy",
-    "circuit_generate": "workflows.circuit_generate",
-    "circuit_select": "workflows.circuit_select",
+    "circuit_check": "workflows.circuit.check",
+    "circuit_deploy": "workflows.circuit.deploy",
+    "circuit_generate": "workflows.circuit.generate",
+    "circuit_select": "workflows.circuit.select",
     "compile": "workflows.compile",
     "compile_model": "compiler.qubo",
     "formulate": "workflows.formulate",

@@ -9,7 +9,7 @@ from qiskit.quantum_info import SparsePauliOp, Statevector
 
 from qwright.circuits.ansatz import Ansatz, Listing
 from qwright.circuits.experiment import (
-    Quantity,
+    Observable,
     bases_of,
     estimates,
     kernel_entry,
@@ -22,7 +22,7 @@ LINE = GenericBackendV2(5, coupling_map=[[q, q + 1] for q in range(4)], noise_in
 
 
 def quantity(state, terms):
-    return Quantity("q", state, bases_of(SparsePauliOp.from_list(terms)), 0, 0)
+    return Observable("q", state, bases_of(SparsePauliOp.from_list(terms)), 0, 0)
 
 
 def counts_of(circuits, shots=100):

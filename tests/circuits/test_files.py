@@ -9,7 +9,7 @@ import pytest
 from qwright.circuits.protocol import Protocol
 from qwright.circuits.tasks import BUILTIN
 from qwright.errors import InputError
-from qwright.workflows.circuit_inputs import load_task
+from qwright.workflows.circuit.inputs import load_task
 
 TABLE = "a,b,kind\n" + "".join(f"{n},{n * n % 7}.5,{'pq'[n % 2]}\n" for n in range(8))
 KERNEL = "{application: qsvm, data: t.csv, label: kind, train: 4, test: 2, features: 2}"

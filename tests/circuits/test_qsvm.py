@@ -4,7 +4,7 @@ from support.circuits import clauses, described, judged, module, named_task, tas
 
 from qwright.circuits.samples import DEBIAN_FOLDER, table_samples
 from qwright.errors import InputError
-from qwright.workflows.circuit_inputs import load_task
+from qwright.workflows.circuit.inputs import load_task
 
 TURNS = "for q in range(n): qc.ry(x[q], q)\n"
 CHAIN = "for q in range(n - 1): qc.cx(q, q + 1)\n"

@@ -10,7 +10,7 @@ from qwright.circuits.export import describe
 from qwright.circuits.interface import Description
 from qwright.circuits.protocol import Protocol
 from qwright.circuits.tasks import TASK
-from qwright.workflows.circuit_inputs import load_task
+from qwright.workflows.circuit.inputs import load_task
 
 PROTOCOL = Protocol.load("full")
 HEADER = """\

@@ -58,7 +58,7 @@ def bench_protocol(
 
 def _require_ready(tasks: list[str], images: str | None) -> None:
     """Missing images would otherwise be counted against the model."""
-    from qwright.workflows.circuit_inputs import load_task
+    from qwright.workflows.circuit.inputs import load_task
 
     if "fashion-qsvm" in tasks:
         load_task("fashion-qsvm", images, None)

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 from qiskit import QuantumCircuit
-from qiskit.circuit import Gate as UnitaryOperation
+from qiskit.circuit import Gate
 from qiskit.circuit.library import get_standard_gate_name_mapping
 from qiskit.quantum_info import Statevector
 
 from qwright.circuits.angles import Angle, AngleError
+from qwright.solver.vqe import Landscape
 
 State = NDArray[np.complex128]
 Values = Sequence[float] | NDArray[np.float64]
@@ -22,6 +23,7 @@ Values = Sequence[float] | NDArray[np.float64]
 NOT_UNITARY = ("measure", "reset", "classical control")
 # Rounding leaves about 1e-15 an operation; a distance between states below this is no effect.
 NEGLIGIBLE = 1e-6
+_OUTSIDE_DOMAIN = 1e9
 _GATES = get_standard_gate_name_mapping()
 
 
@@ -46,7 +48,7 @@ class Listing(BaseModel):
         return re.sub(r"\bp\d+\b", lambda slot: names.get(slot[0], slot[0]), formula)[:200]
 
 
-class Gate(NamedTuple):
+class FormulaGate(NamedTuple):
     name: str
     qubits: list[int]
     angles: list[Angle]
@@ -62,16 +64,16 @@ class Ansatz:
     def __init__(self, listing: Listing) -> None:
         self.qubits, self.names = listing.qubits, listing.parameters
         self.gates = [
-            self._validated(Gate(name, qubits, [Angle(text) for text in angles]))
+            self._validated(FormulaGate(name, qubits, [Angle(text) for text in angles]))
             for name, qubits, angles in listing.steps
             if name not in NOT_UNITARY
         ]
         self.zero = np.zeros(len(self.names))
 
-    def _validated(self, gate: Gate) -> Gate:
+    def _validated(self, gate: FormulaGate) -> FormulaGate:
         known = _GATES.get(gate.name)
         if not (
-            isinstance(known, UnitaryOperation)
+            isinstance(known, Gate)
             and len(gate.angles) == len(known.params)
             and len(gate.qubits) == len(set(gate.qubits)) == known.num_qubits
             and set(gate.qubits) <= set(range(self.qubits))
@@ -112,6 +114,17 @@ class Ansatz:
                 moved = [*point[:index], point[index] + step, *point[index + 1 :]]
                 slopes[index] = max(slopes[index], abs(angle.at(moved) - angle.at(point)) / step)
         return 1 / np.where(slopes > NEGLIGIBLE, slopes, 1)
+
+    def landscape(self, loss: Callable[[State], float]) -> Landscape:
+        """The loss of the state, over parameters that are counted in `units`."""
+
+        def height(point: NDArray[np.float64]) -> float:
+            try:
+                return loss(self.state(point * self.units))
+            except AngleError:
+                return _OUTSIDE_DOMAIN
+
+        return Landscape(lambda points: [height(point) for point in points])
 
     def generic(self, random: np.random.Generator) -> NDArray[np.float64]:
         """Parameter values with nothing special about them, at which every angle is defined."""

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from qiskit import QuantumCircuit
 from qiskit.providers import BackendV2
 
-from qwright.circuits.experiment import Quantity, physical_qubits
+from qwright.circuits.experiment import Observable, physical_qubits
 from qwright.record.schema import Result, SummaryRows
 
 CALIBRATION = "calibration.json"
@@ -95,7 +95,7 @@ class DeployResult(Result):
 
 
 def compared(
-    wanted: Sequence[Quantity], repeats: Sequence[Sequence[float]]
+    wanted: Sequence[Observable], repeats: Sequence[Sequence[float]]
 ) -> tuple[list[Estimate], float, float | None]:
     """The estimates by quantity, their mean absolute error, and their spread."""
     values = np.array(repeats)

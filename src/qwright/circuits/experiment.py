@@ -27,7 +27,7 @@ class Basis:
 
 
 @dataclass(frozen=True)
-class Quantity:
+class Observable:
     """A number to estimate: the sum, over bases, of the mean worth of a state's outcomes."""
 
     name: str
@@ -38,19 +38,19 @@ class Quantity:
     reference: float
 
 
-def quantities(task: Task, ansatz: Ansatz, local: Assessment) -> list[Quantity]:
+def quantities(task: Task, ansatz: Ansatz, local: Assessment) -> list[Observable]:
     """The energy, the approximation ratio, or a corner of the kernel."""
     metrics = local.metrics
     if isinstance(task, EnergyTask):
         bases = bases_of(SparsePauliOp.from_list(list(task.hamiltonian.items())))
         state = ansatz.circuit(local.optimized_values)
-        return [Quantity("energy", state, bases, metrics["energy"], metrics["ground_energy"])]
+        return [Observable("energy", state, bases, metrics["energy"], metrics["ground_energy"])]
     if isinstance(task, CutTask):
         terms = [("ZZ", edge, -weight / 2) for edge, weight in task.weights.items()]
         terms += [("II", edge, weight / 2) for edge, weight in task.weights.items()]
         ratio = SparsePauliOp.from_sparse_list(terms, task.qubits) / (metrics["optimum"] or 1)
         state, exact = ansatz.circuit(local.optimized_values), metrics["exact_ratio"]
-        return [Quantity("approximation ratio", state, bases_of(ratio), exact, exact)]
+        return [Observable("approximation ratio", state, bases_of(ratio), exact, exact)]
     assert task.samples is not None
     train = task.samples.train
     # The samples are sorted by class, so an even spread meets several classes.
@@ -59,7 +59,7 @@ def quantities(task: Task, ansatz: Ansatz, local: Assessment) -> list[Quantity]:
     return [kernel_entry(f"kernel[{i}, {j}]", ansatz, train[i], train[j]) for i, j in pairs]
 
 
-def kernel_entry(name: str, ansatz: Ansatz, x: Sequence[float], y: Sequence[float]) -> Quantity:
+def kernel_entry(name: str, ansatz: Ansatz, x: Sequence[float], y: Sequence[float]) -> Observable:
     """Composed first and transpiled afterwards: the inverse of an ISA circuit is not one."""
     state = ansatz.circuit(x)
     # Without the barrier the transpiler would cancel the very gates that are under test.
@@ -67,7 +67,7 @@ def kernel_entry(name: str, ansatz: Ansatz, x: Sequence[float], y: Sequence[floa
     state.compose(ansatz.circuit(y).inverse(), inplace=True)
     exact = float(abs(np.vdot(ansatz.state(y), ansatz.state(x))) ** 2)
     all_zeros = Basis("Z" * ansatz.qubits, lambda outcome: float(outcome == 0))
-    return Quantity(name, state, [all_zeros], exact, exact)
+    return Observable(name, state, [all_zeros], exact, exact)
 
 
 def bases_of(observable: SparsePauliOp) -> list[Basis]:
@@ -89,7 +89,7 @@ def _basis(group: SparsePauliOp) -> Basis:
 
 
 def measuring_circuits(
-    wanted: Sequence[Quantity], backend: BackendV2, seed: int
+    wanted: Sequence[Observable], backend: BackendV2, seed: int
 ) -> list[QuantumCircuit]:
     """Each state is transpiled once, so that all its bases share the same gates and qubits."""
     compiled = [(to_isa(quantity.state, backend, seed), quantity.bases) for quantity in wanted]
@@ -115,7 +115,7 @@ def measured(isa: QuantumCircuit, basis: Basis) -> QuantumCircuit:
     return circuit
 
 
-def estimates(wanted: Sequence[Quantity], counts: Sequence[Mapping[str, int]]) -> list[float]:
+def estimates(wanted: Sequence[Observable], counts: Sequence[Mapping[str, int]]) -> list[float]:
     """Each quantity, from counts in the order of `measuring_circuits`."""
     remaining = iter(counts)
     return [sum(_mean(basis, next(remaining)) for basis in quantity.bases) for quantity in wanted]

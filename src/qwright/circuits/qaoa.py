@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from qwright.circuits.ansatz import Ansatz
 from qwright.circuits.evaluation import Evaluation
 from qwright.circuits.interface import RunSettings
-from qwright.circuits.optimize import Landscape, Point
 from qwright.circuits.qaoa_audit import QaoaAudit
 from qwright.circuits.tasks import CutTask
 
@@ -29,12 +28,14 @@ def evaluate(ansatz: Ansatz, task: CutTask, settings: RunSettings, layers: int) 
     # Negative weights can leave no cut above zero, and then no ratio.
     optimum = float(cuts.max())
     scale = optimum or np.inf
-    landscape = Landscape(ansatz, lambda state: -float(np.abs(state) ** 2 @ cuts))
-    landscape.visit(_ramps(ansatz, audit.layer_of_parameters()))
+    landscape = ansatz.landscape(lambda state: -float(np.abs(state) ** 2 @ cuts))
+    for start in _ramps(ansatz, audit.layer_of_parameters()):
+        landscape(start)
     start_evaluations = landscape.evaluations
     landscape.descend(settings.optimizer, settings.iterations)
 
-    probabilities = np.abs(ansatz.state(landscape.values)) ** 2
+    values = (landscape.best * ansatz.units).tolist()
+    probabilities = np.abs(ansatz.state(values)) ** 2
     random = np.random.default_rng(settings.seed)
     sampled = random.choice(cuts, settings.shots, p=probabilities / probabilities.sum())
     faults = list(audit.faults(layers))
@@ -52,13 +53,13 @@ def evaluate(ansatz: Ansatz, task: CutTask, settings: RunSettings, layers: int) 
             "start_evaluations": start_evaluations,
             "evaluations": landscape.evaluations - start_evaluations,
         },
-        values=landscape.values,
+        values=values,
         faults=faults,
         notes=notes,
     )
 
 
-def _ramps(ansatz: Ansatz, layer: NDArray[np.int_]) -> Iterator[Point]:
+def _ramps(ansatz: Ansatz, layer: NDArray[np.int_]) -> Iterator[NDArray[np.float64]]:
     """Starts on which γ rises and β falls through the layers, in either relative sign."""
     progress = (layer + 0.5) / (layer.max() + 1)
     is_gamma = np.array([name.startswith("gamma") for name in ansatz.names])

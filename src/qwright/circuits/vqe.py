@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-import scipy.sparse.linalg
 from qiskit import QuantumCircuit
 from qiskit.quantum_info import SparsePauliOp
 
@@ -16,8 +15,9 @@ from qwright.circuits.evaluation import (
     listed,
 )
 from qwright.circuits.interface import Faults, RunSettings
-from qwright.circuits.optimize import Landscape
 from qwright.circuits.tasks import EnergyTask
+from qwright.solver.vqe import Landscape
+from qwright.verify.spectrum import lowest_eigenvalue
 
 # The search for a starting point stops after about this many evaluations.
 _START_EVALUATIONS = 600
@@ -28,16 +28,10 @@ class Hamiltonian:
     """A task's Pauli sum, with its exact ground energy."""
 
     def __init__(self, task: EnergyTask) -> None:
-        self.operator = SparsePauliOp.from_list(list(task.hamiltonian.items()))
-        self._matrix = self.operator.to_matrix(sparse=True, force_serial=True)
+        operator = SparsePauliOp.from_list(list(task.hamiltonian.items()))
+        self._matrix = operator.to_matrix(sparse=True, force_serial=True)
         self.diagonal = self._matrix.diagonal().real
-        if task.qubits <= 8:
-            self.ground = float(np.linalg.eigvalsh(self._matrix.toarray())[0])
-        else:
-            guess = audit_random().random(len(self.diagonal))
-            self.ground = float(
-                scipy.sparse.linalg.eigsh(self._matrix, 1, which="SA", v0=guess)[0][0]
-            )
+        self.ground = lowest_eigenvalue(self._matrix)
 
     def energy(self, state: State) -> float:
         return float(np.vdot(state, self._matrix @ state).real)
@@ -69,7 +63,7 @@ def evaluate(ansatz: Ansatz, task: EnergyTask, settings: RunSettings) -> Evaluat
             "start_evaluations": start_evaluations,
             "evaluations": landscape.evaluations - start_evaluations,
         },
-        values=landscape.values,
+        values=(landscape.best * ansatz.units).tolist(),
         faults=[
             *effect_faults(inert),
             *_reference_faults(ansatz, hamiltonian),
@@ -81,7 +75,7 @@ def evaluate(ansatz: Ansatz, task: EnergyTask, settings: RunSettings) -> Evaluat
 
 def _started(ansatz: Ansatz, hamiltonian: Hamiltonian, random: np.random.Generator) -> Landscape:
     """Sweeps from near the reference and from random points: the reference is often a saddle."""
-    landscape, count = Landscape(ansatz, hamiltonian.energy), len(ansatz.names)
+    landscape, count = ansatz.landscape(hamiltonian.energy), len(ansatz.names)
     landscape(ansatz.zero)
     sweeps = min(_SWEEPS, max(1, _START_EVALUATIONS // (3 * count)))
     for spread in (0.3, np.pi, np.pi, np.pi):

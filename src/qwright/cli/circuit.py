@@ -59,7 +59,7 @@ def generate(
     as_json: options.Json = False,
 ) -> None:
     """Have a language model write a circuit module for a task."""
-    from qwright.workflows.circuit_generate import circuit_generate
+    from qwright.workflows.circuit.generate import circuit_generate
 
     conclude(
         lambda: circuit_generate(
@@ -93,7 +93,7 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """Say whether a module is complete and semantically valid, and score it."""
-    from qwright.workflows.circuit_check import circuit_check
+    from qwright.workflows.circuit.check import circuit_check
 
     conclude(
         lambda: circuit_check(
@@ -122,7 +122,7 @@ def select(
     as_json: options.Json = False,
 ) -> None:
     """Nominate the runs that are best worth deploying."""
-    from qwright.workflows.circuit_select import circuit_select
+    from qwright.workflows.circuit.select import circuit_select
 
     conclude(
         lambda: circuit_select(
@@ -148,7 +148,7 @@ def deploy(
     as_json: options.Json = False,
 ) -> None:
     """Verify a run's circuit again, and measure it on a backend."""
-    from qwright.workflows.circuit_deploy import ConsentNeededError, circuit_deploy
+    from qwright.workflows.circuit.deploy import ConsentNeededError, circuit_deploy
 
     work = partial(
         circuit_deploy,

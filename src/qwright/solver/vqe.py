@@ -1,11 +1,13 @@
-"""The optimizer's side of VQE; the application brings the ansatz."""
+"""Tuning a circuit's parameters: for an application's VQE, and for the `circuit` commands."""
 
+import math
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from qiskit import QuantumCircuit
 from qiskit.primitives import BaseEstimatorV2
 from qiskit.quantum_info import SparsePauliOp
@@ -19,6 +21,7 @@ from qwright.solver.circuit import to_qasm
 Floats = NDArray[np.float64]
 
 _STEP = 1e-7
+_FIRST_STEP = 0.25
 
 
 def minimize_energy(
@@ -37,17 +40,27 @@ def minimize_energy(
         )
     if not ansatz.num_parameters or "measure" in ansatz.count_ops():
         raise QwrightError("the ansatz needs unbound parameters, and no measurements")
-    landscape = _Landscape(ansatz, hamiltonian, estimator, max_evaluations, seconds)
+    operator, noisy = SparsePauliOp.from_list(hamiltonian.terms.items()), False
+
+    def energies(points: Floats) -> Floats:
+        nonlocal noisy
+        data = estimator.run([(ansatz, operator, points)]).result()[0].data
+        noisy |= bool(np.any(data.stds))
+        return np.asarray(data.evs)
+
+    landscape = Landscape(energies, max_evaluations, seconds)
+    # Dividing by it gives the optimizer's tolerance one meaning in any unit of energy.
+    scale = max((abs(c) for k, c in hamiltonian.terms.items() if k.strip("I")), default=0) or 1
     shape = max(starts, 1), ansatz.num_parameters
     points = np.random.default_rng(seed).uniform(-np.pi, np.pi, shape)
-    start_energy = landscape.energy(points[0])
+    start_energy = landscape(points[0])
     with suppress(_BudgetSpentError):
         for point in points:
-            if landscape.noisy:
+            if noisy:
                 # Shot noise would swamp a finite difference.
-                minimize(landscape.energy, point, method="COBYLA", tol=1e-2)
+                minimize(landscape, point, method="COBYLA", tol=1e-2)
             else:
-                minimize(landscape.energy_and_slope, point, jac=True, method="BFGS", tol=1e-3)
+                minimize(landscape.with_slope, point, (scale,), "BFGS", jac=True, tol=1e-3)
     return VqeOutcome(
         energy=landscape.lowest,
         parameters={p.name: x for p, x in zip(ansatz.parameters, landscape.best, strict=True)},
@@ -63,45 +76,57 @@ class _BudgetSpentError(Exception):
     pass
 
 
-class _Landscape:
-    """Energies from the estimator, within a budget, remembering the lowest."""
+class Landscape:
+    """A loss over a circuit's parameters, within a budget, which remembers its lowest point."""
 
     def __init__(
         self,
-        ansatz: QuantumCircuit,
-        hamiltonian: PauliSum,
-        estimator: BaseEstimatorV2,
-        max_evaluations: int,
-        seconds: float,
+        losses: Callable[[Floats], ArrayLike],
+        max_evaluations: float = math.inf,
+        seconds: float = math.inf,
     ) -> None:
-        self._problem = ansatz, SparsePauliOp.from_list(hamiltonian.terms.items())
-        self._estimator, self._max_evaluations = estimator, max_evaluations
+        self._losses, self._max_evaluations = losses, max_evaluations
         self._deadline = time.monotonic() + seconds
-        # Dividing by it gives the optimizer's tolerance one meaning in any unit of energy.
-        self._scale = max((abs(c) for k, c in hamiltonian.terms.items() if k.strip("I")), default=0)
-        self.lowest, self.best = np.inf, np.zeros(0)
-        self.evaluations, self.noisy = 0, False
+        self.lowest, self.best, self.evaluations = math.inf, np.zeros(0), 0
         self.stopped_by: Literal["converged", "evaluations", "deadline"] = "converged"
 
-    def energy(self, point: Floats) -> float:
-        return float(self._energies(point[None])[0])
+    def __call__(self, point: Floats) -> float:
+        return float(self._heights(point[None])[0])
 
-    def energy_and_slope(self, point: Floats) -> tuple[float, Floats]:
-        """One job holds the point and a step along each parameter."""
-        points = np.vstack([point, point + _STEP * np.eye(point.size)])
-        energies = self._energies(points) / (self._scale or 1)
-        return energies[0], (energies[1:] - energies[0]) / _STEP
+    def with_slope(self, point: Floats, scale: float) -> tuple[float, Floats]:
+        """One batch holds the point and a step along each parameter."""
+        heights = self._heights(np.vstack([point, point + _STEP * np.eye(point.size)])) / scale
+        return heights[0], (heights[1:] - heights[0]) / _STEP
 
-    def _energies(self, points: Floats) -> Floats:
+    def sweep(self, point: Floats, sweeps: int) -> None:
+        """Move one parameter at a time to the bottom of the sinusoid through three samples.
+
+        That is exact for a parameter which turns one rotation, and a guess to be tested otherwise.
+        """
+        height = self(point)
+        for step in np.tile(np.eye(len(point)), (sweeps, 1)):
+            ahead, behind = self(point + step * np.pi / 2), self(point - step * np.pi / 2)
+            bottom = point + step * math.atan2(behind - ahead, ahead + behind - 2 * height)
+            if (reached := self(bottom)) < height:
+                point, height = bottom, reached
+
+    def descend(self, optimizer: str, iterations: int) -> None:
+        """Run a SciPy optimizer from the best point so far."""
+        options: dict[str, float] = {"maxiter": iterations}
+        if optimizer == "COBYLA":
+            # COBYLA's iterations are evaluations, and it cannot begin with fewer than these.
+            options = {"maxiter": max(iterations, len(self.best) + 2), "rhobeg": _FIRST_STEP}
+        minimize(self, self.best, method=optimizer, options=options)
+
+    def _heights(self, points: Floats) -> Floats:
         if self.evaluations and self.evaluations + len(points) > self._max_evaluations:
             self.stopped_by = "evaluations"
         elif self.evaluations and time.monotonic() > self._deadline:
             self.stopped_by = "deadline"
         if self.stopped_by != "converged":
             raise _BudgetSpentError
-        data = self._estimator.run([(*self._problem, points)]).result()[0].data
+        heights = np.asarray(self._losses(points), float)
         self.evaluations += len(points)
-        self.noisy |= bool(np.any(data.stds))
-        if data.evs[0] < self.lowest:
-            self.lowest, self.best = float(data.evs[0]), points[0].copy()
-        return np.asarray(data.evs)
+        if heights[0] < self.lowest:
+            self.lowest, self.best = float(heights[0]), points[0].copy()
+        return heights

@@ -1,5 +1,7 @@
 """Checking a VQE: the exact ground energy, and the energy of the circuit that it recorded."""
 
+from typing import Any
+
 import numpy as np
 from qiskit.quantum_info import SparsePauliOp, Statevector
 from scipy.sparse import eye_array
@@ -25,7 +27,7 @@ def ground_energy(hamiltonian: PauliSum) -> Reference:
     if (len(flips) + 10) << hamiltonian.num_qubits > MAX_ENTRIES:
         return Reference(solver=solver, status="unknown")
     try:
-        lowest = _dense_lowest(hamiltonian) if dense else _sparse_lowest(hamiltonian)
+        lowest = lowest_eigenvalue(_operator(hamiltonian).to_matrix(sparse=True, force_serial=True))
     except ArpackError:
         return Reference(solver=solver, status="unknown")
     return Reference(solver=solver, status="optimal", objective=lowest, bound=lowest, proven=True)
@@ -56,17 +58,13 @@ def _operator(hamiltonian: PauliSum) -> SparsePauliOp:
     return SparsePauliOp.from_list(hamiltonian.terms.items())
 
 
-def _dense_lowest(hamiltonian: PauliSum) -> float:
-    return float(np.linalg.eigvalsh(_operator(hamiltonian).to_matrix())[0])
-
-
-def _sparse_lowest(hamiltonian: PauliSum) -> float:
-    matrix = _operator(hamiltonian).to_matrix(sparse=True)
-    # ARPACK starts inside the matrix's range, and so would miss an eigenvalue of zero.
-    shift = 2 * sum(map(abs, hamiltonian.terms.values())) or 1.0
+def lowest_eigenvalue(matrix: Any) -> float:
+    """Of a sparse Hermitian matrix."""
     size = matrix.shape[0]
+    if size <= 2**MAX_DENSE_QUBITS:
+        return float(np.linalg.eigvalsh(matrix.toarray())[0])
+    # ARPACK starts inside the matrix's range, and so would miss an eigenvalue of zero.
+    shift = 2 * abs(matrix).sum(axis=1).max() or 1.0
     start = np.random.default_rng(0).normal(size=size)
-    (lowest,) = eigsh(
-        matrix - shift * eye_array(size), 1, which="SA", v0=start, return_eigenvectors=False
-    )
-    return float(lowest + shift)
+    shifted = matrix - shift * eye_array(size)
+    return float(eigsh(shifted, 1, which="SA", v0=start, return_eigenvectors=False)[0] + shift)

@@ -51,7 +51,7 @@ def resume(run: str | Path, **settings: Any) -> Result:
 
     given = {name for name, value in settings.items() if value is not None}
     changes = load_settings(**settings).model_dump(mode="json", include=given)
-    proceed = pkgutil.resolve_name(f"qwright.workflows.{record.command.replace(' ', '_')}:proceed")
+    proceed = pkgutil.resolve_name(f"qwright.workflows.{record.command.replace(' ', '.')}:proceed")
     resumed: Result = carry_out(RunFolder.reopen(Path(run), **changes), proceed)
     return resumed
 

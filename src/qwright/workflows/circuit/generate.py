@@ -12,7 +12,7 @@ from qwright.files import read_text
 from qwright.record.folder import RunFolder
 from qwright.sandbox.isolation import require_isolation
 from qwright.settings import load_settings
-from qwright.workflows.circuit_inputs import load_task, setup_arguments, stored_setup
+from qwright.workflows.circuit.inputs import load_task, setup_arguments, stored_setup
 from qwright.workflows.common import carry_out
 
 _LONGEST_REQUEST = 20_000

@@ -22,14 +22,14 @@ from qwright.circuits.deployment import (
     calibration_snapshot,
     compared,
 )
-from qwright.circuits.experiment import Quantity, estimates, measuring_circuits, quantities
+from qwright.circuits.experiment import Observable, estimates, measuring_circuits, quantities
 from qwright.circuits.results import MODULE
 from qwright.circuits.tasks import MOST_SHOTS
 from qwright.errors import InputError, QwrightError
 from qwright.record.folder import RunFolder
 from qwright.settings import load_settings
 from qwright.solver import backends
-from qwright.workflows.circuit_inputs import read_circuit_run, stored_setup
+from qwright.workflows.circuit.inputs import read_circuit_run, stored_setup
 from qwright.workflows.common import carry_out
 
 _MOST_REPEATS = 100
@@ -54,7 +54,7 @@ class LocalRun(BaseModel):
     listing: Listing
 
 
-class Job(BaseModel):
+class Submission(BaseModel):
     """A job that has been submitted to a device."""
 
     id: str
@@ -108,7 +108,7 @@ def proceed(run: RunFolder) -> DeployResult:
     size = run.stage("transpilation", JobSize, target.prepare)
     if backends.is_remote(target.name):
         # Each id is in the record before anything else happens, so resuming submits nothing twice.
-        ids = [run.stage("submission", Job, partial(target.submit, n)).id for n in repeats]
+        ids = [run.stage("submission", Submission, partial(target.submit, n)).id for n in repeats]
         outcomes = [run.stage("result", Counts, partial(target.fetch, job)) for job in ids]
     else:
         ids = []
@@ -152,7 +152,7 @@ def _run_again(run: RunFolder) -> LocalRun:
 class _Target:
     """The backend's side of a deployment. A resumed run opens only what it still needs."""
 
-    def __init__(self, run: RunFolder, wanted: list[Quantity]) -> None:
+    def __init__(self, run: RunFolder, wanted: list[Observable]) -> None:
         self.name: str = run.record.arguments["backend"]
         self._run, self._wanted = run, wanted
         self._shots = run.settings.shots or backends.DEFAULT_SHOTS
@@ -178,9 +178,9 @@ class _Target:
             run.write(f"circuits/{number}.qasm", qasm3.dumps(circuit))
         return size
 
-    def submit(self, repeat: int) -> Job:
+    def submit(self, repeat: int) -> Submission:
         with self._reporting("Submission"):
-            return Job(id=self._start(repeat).job_id())
+            return Submission(id=self._start(repeat).job_id())
 
     def fetch(self, job_id: str) -> Counts:
         log.info(f"waiting for job {job_id}; if interrupted: qwright resume {self._run.path}")

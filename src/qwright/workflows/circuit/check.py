@@ -9,7 +9,7 @@ from qwright.circuits.results import MODULE, CheckResult, ProtocolStamp
 from qwright.files import read_text
 from qwright.record.folder import RunFolder
 from qwright.settings import load_settings
-from qwright.workflows.circuit_inputs import load_task, setup_arguments, stored_setup
+from qwright.workflows.circuit.inputs import load_task, setup_arguments, stored_setup
 from qwright.workflows.common import carry_out
 
 
