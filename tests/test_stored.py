@@ -1,6 +1,7 @@
 """What users stored with an earlier release still opens. The files in `stored/` never change.
 
-`@HERE@` in them stands for the folder in which they were made.
+`@HERE@` in them stands for the folder in which they were made. The runs `vqe` and `grover` replayed
+the transcripts in `workflows/model_written`, which are therefore not stored a second time.
 """
 
 import json
@@ -15,6 +16,7 @@ import qwright
 from qwright.settings import load_settings
 
 STORED = Path(__file__).with_name("stored") / "format-1"
+MODEL_WRITTEN = Path(__file__).with_name("workflows") / "model_written"
 
 
 @pytest.fixture(autouse=True)
@@ -29,15 +31,69 @@ def read_json(path):
     return json.loads(Path(path).read_bytes())
 
 
-@pytest.mark.parametrize("folder", ["run", "circuit"])
+@pytest.mark.parametrize("folder", ["run", "solve", "vqe", "grover", "circuit"])
 def test_a_finished_run_is_shown_whole(folder, cli):
     assert cli("show", folder, "--json").json == read_json(f"{folder}/record.json")["result"]
 
 
+def rerun(folder, *arguments):
+    command = [sys.executable, f"{folder}/app/main.py", "--json", *arguments]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
 def test_an_application_selects_as_well_as_it_did():
-    command = [sys.executable, "run/app/main.py", "--data", "data/tests.csv", "--json"]
-    printed = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    printed = rerun("run", "--data", "data/tests.csv")
     assert printed["selected"] == Path("run/selected.txt").read_text().splitlines()
+
+
+def test_a_vqe_application_still_finds_the_ground_energy():
+    assert rerun("vqe")["objective"] == pytest.approx(-4.950528, abs=1e-4)
+
+
+def test_a_grover_application_still_obeys_its_rules():
+    assert rerun("grover")["solution"] == read_json("grover/record.json")["result"]["solution"]
+
+
+def kill_after(folder, stage):
+    """The record is saved around every stage, so this is what a kill just after one leaves."""
+    record = read_json(f"{folder}/record.json")
+    kept = [entry["name"] for entry in record["stages"]].index(stage) + 1
+    unfinished = {"status": "running", "result": None, "summary": [], "exit_status": None}
+    Path(folder, "record.json").write_text(
+        json.dumps(record | unfinished | {"stages": record["stages"][:kept]})
+    )
+    return record["result"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "stage"),
+    [
+        ("run", "encoding"),
+        ("run", "execution"),
+        ("run", "verification"),
+        ("solve", "combination"),
+        ("grover", "execution"),
+        ("vqe", "evidence"),
+    ],
+)
+def test_a_killed_run_goes_on_to_the_same_answer(folder, stage):
+    before = kill_after(folder, stage)
+    transcript = MODEL_WRITTEN / f"{folder}.jsonl"
+    result = qwright.resume(folder, model=f"replay:{transcript}" if transcript.exists() else None)
+    assert (result.verdict, result.exit_status()) == ("cross_checked", 0)
+    assert result.objective == pytest.approx(before["objective"], abs=1e-4)
+    assert result.understood == before["understood"]
+
+
+def test_a_run_that_waits_inside_codegen_finishes_and_asks_nothing_twice():
+    lines = (MODEL_WRITTEN / "chores.jsonl").read_text("utf-8").splitlines()
+    replies = [entry for entry in map(json.loads, lines) if entry["kind"] == "reply"]
+    for number, entry in list(enumerate(replies, start=1))[5:]:
+        name = f"waiting-codegen/manual/{number:03}-{entry['role']}.reply.txt"
+        Path(name).write_text(entry["reply"]["text"], "utf-8")
+    result = qwright.resume("waiting-codegen")
+    assert (result.verdict, result.objective) == ("cross_checked", 85)
+    assert result.usage.requests == len(replies)
 
 
 def test_a_waiting_run_takes_its_last_reply_and_finishes():
