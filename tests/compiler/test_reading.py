@@ -61,9 +61,6 @@ def test_json_is_read_back(tmp_path):
 @pytest.mark.parametrize(
     ("content", "name", "message"),
     [
-        (PLAIN.replace(" a b\n", " a\n"), "m.lp", "'b' is continuous"),
-        (PLAIN.replace("a + b <=", "[ a * c ] <="), "m.lp", "'c' is continuous"),
-        (PLAIN.replace("Binary", "General"), "m.lp", "'a' is unbounded.*0 <= a <= 10"),
         (PLAIN.replace("a + b <=", "a + b + 3 <="), "m.lp", "line 4 .*constant"),
         (PLAIN.replace("a + b <= 1", "a >= b"), "m.lp", r"line 4 \(cap: a >= b\)"),
         (PLAIN.replace("End", ""), "m.lp", "`end`"),

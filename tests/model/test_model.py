@@ -85,7 +85,7 @@ def test_comparisons_hold_where_pythons_do(model, rule):
         (lambda m, a, b, c, n: sum([a == 1, b == 1]), "not a number"),
         (lambda m, a, b, c, n: n * (a == 1), "not a number"),
         (lambda m, a, b, c, n: m.require(a + b), "one comparison"),
-        (lambda m, a, b, c, n: 0.5 * a < b, "whole coefficients"),
+        (lambda m, a, b, c, n: m.require(0.5 * a < b), "whole coefficients"),
         (lambda m, a, b, c, n: a / n, "divided only by a number"),
         (lambda m, a, b, c, n: 1 / n, "divided only by a number"),
         (lambda m, a, b, c, n: ~a, "1 - x"),
@@ -187,7 +187,7 @@ def test_json_keeps_the_meaning(seed):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "format 2"),
+        ({"format": 3}, "format 3"),
         ({"sense": "to_json"}, "sense"),
         ({"objective": {"terms": [[1, -1]]}}, "-1 is not a number from 0 to 3"),
         ({"objective": {"terms": [[math.nan, 0]]}}, "nan"),

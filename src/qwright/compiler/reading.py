@@ -1,8 +1,10 @@
 """Models from files: the LP format through HiGHS, and Qwright's JSON."""
 
-import math
+import gzip
+import lzma
 import re
 import tempfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -15,22 +17,32 @@ from qwright.model import Comparison, Expr, Model, ModelError, dot, total
 _COMMENT = re.compile(rb"\\\*.*?\*\\|\\[^\r\n]*")
 _CONSTRAINTS = re.compile(r"^\s*(subject\s+to|such\s+that|s\.?t\.?)(?=\s)", re.I | re.M)
 _QUADRATIC = re.compile(r"(?<![\w)])\[[^\]]*[*^][^\]]*\]")
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}
 _PLACEHOLDER = "qwright_quadratic_"
 
 
 def read_model(path: str | Path) -> Model:
-    """Read a .lp or .json file; raise InputError, naming the file, if it cannot be used."""
+    """Read an .lp, .mps or .json file, plain or as .gz or .xz; any InputError names the file."""
     path = Path(path)
-    if path.suffix.lower() not in (".lp", ".json"):
-        raise InputError(f"{path}: a model must be an .lp file, or a .json file from Qwright.")
+    opener = _OPENERS.get(path.suffix.lower())
+    inner = Path(path.stem) if opener else path
+    if (kind := inner.suffix.lower()) not in (".lp", ".mps", ".json"):
+        raise InputError(
+            f"{path}: a model must be an .lp file, an .mps file, or a .json file from Qwright."
+        )
     try:
-        content = path.read_bytes()
-        if path.suffix.lower() == ".json":
+        with (opener or open)(path, "rb") as file:
+            content = file.read()
+        if kind == ".json":
             model = Model.from_json(content)
+        elif kind == ".mps":
+            model = _read_lp(content.decode("utf-8-sig"), inner.stem, kind)
         else:
-            model = _read_lp(_COMMENT.sub(b"", content).decode("utf-8-sig"), path.stem)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}") from error
+            model = _read_lp(_COMMENT.sub(b"", content).decode("utf-8-sig"), inner.stem, kind)
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(
+            f"Cannot read {path}: {getattr(error, 'strerror', None) or error}"
+        ) from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8.") from error
     except ModelError as error:
@@ -40,15 +52,14 @@ def read_model(path: str | Path) -> Model:
     return model
 
 
-def _read_lp(text: str, name: str) -> Model:
-    text, brackets = _lift_quadratic_parts(text)
-    parsed, model = _parse(text), Model(name)
+def _read_lp(text: str, name: str, kind: str) -> Model:
+    text, brackets = _lift_quadratic_parts(text) if kind == ".lp" else (text, [])
+    parsed, model = _parse(text, kind), Model(name)
     lp = parsed.lp_
     columns = _add_variables(model, lp)
     for number, bracket in enumerate(brackets):
         part = _parse(f"minimize\n{bracket}/2\nend")
-        if undeclared := [name for name in part.lp_.col_names_ if name not in columns]:
-            raise _continuous(undeclared[0])
+        columns |= {n: model.continuous(n) for n in part.lp_.col_names_ if n not in columns}
         columns[f"{_PLACEHOLDER}{number}"] = 2 * _objective(part, columns)
     set_objective = model.maximize if lp.sense_ == highspy.ObjSense.kMaximize else model.minimize
     set_objective(_objective(parsed, columns))
@@ -76,13 +87,14 @@ def _lift_quadratic_parts(text: str) -> tuple[str, list[str]]:
     return text[:start] + _QUADRATIC.sub(lift, text[start:]), brackets
 
 
-def _parse(text: str) -> Any:
+def _parse(text: str, kind: str = ".lp") -> Any:
     highs, log = highspy.Highs(), []
     highs.setOptionValue("log_to_console", False)
     highs.setOptionValue("small_matrix_value", 1e-12)
+    highs.setOptionValue("large_matrix_value", 1e20)
     highs.cbLogging.subscribe(lambda event: log.append(event.message))
     with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder, "model.lp")
+        copy = Path(folder, "model" + kind)
         copy.write_bytes(text.encode())
         status = highs.readModel(str(copy))
     # What HiGHS merely warns that it ignores would silently change the problem.
@@ -112,22 +124,13 @@ def _add_variables(model: Model, lp: Any) -> dict[str, Expr]:
             continue
         # Some writers carry the objective's constant on a fixed continuous variable.
         is_fixed = kind == highspy.HighsVarType.kContinuous and lower == upper and lower % 1 == 0
-        if kind != highspy.HighsVarType.kInteger and not is_fixed:
-            raise _continuous(name)
-        if math.isinf(upper - lower):
-            raise ModelError(
-                f"the integer {name!r} is unbounded, so it cannot be written in bits. Give it "
-                f"both limits under Bounds, such as 0 <= {name} <= 10."
-            )
-        columns[name] = model.integer(name, lower, upper)
+        if kind == highspy.HighsVarType.kInteger or is_fixed:
+            columns[name] = model.integer(name, lower, upper)
+        elif kind == highspy.HighsVarType.kContinuous:
+            columns[name] = model.continuous(name, lower, upper)
+        else:
+            raise ModelError(f"the variable {name!r} is semi-continuous, which cannot be read.")
     return columns
-
-
-def _continuous(name: str) -> ModelError:
-    return ModelError(
-        f"the variable {name!r} is continuous or semi-continuous, and a QUBO has only bits. List "
-        "it under Binary, or under General with bounds (count it in small units if need be)."
-    )
 
 
 def _objective(parsed: Any, columns: dict[str, Expr]) -> Expr:

@@ -1,9 +1,10 @@
 """Constrained optimization models: variables, an objective and named constraints."""
 
-from qwright.model.expression import Comparison, Expr, as_expr
-from qwright.model.functions import covered, dot, maximum, minimum, square, total
-from qwright.model.model import Constraint, Model, Violation
-from qwright.model.parts import Cover, Extreme, ModelError, Square, Variable
+from qwright.model.constraint import Constraint, Violation
+from qwright.model.expression import Comparison, Expr, Extreme, as_expr
+from qwright.model.functions import between, covered, dot, maximum, minimum, square, total
+from qwright.model.model import Model
+from qwright.model.parts import Cover, ModelError, Square, Variable
 
 __all__ = [
     "Comparison",
@@ -17,6 +18,7 @@ __all__ = [
     "Variable",
     "Violation",
     "as_expr",
+    "between",
     "covered",
     "dot",
     "maximum",

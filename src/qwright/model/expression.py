@@ -5,11 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NoReturn, SupportsFloat
+from typing import NamedTuple, NoReturn, SupportsFloat
 
 from qwright.model.parts import (
     Cover,
-    Extreme,
     ModelError,
     Square,
     Terms,
@@ -19,14 +18,22 @@ from qwright.model.parts import (
     multiply,
     polynomial_bounds,
     polynomial_value,
+    whole_value,
 )
 
 _NOT_A_NUMBER = "A comparison is not a number. Give it to m.require() or m.implies()."
 _NO_TRUTH = (
     "A variable has no value while the model is built, so it cannot be used in `if`, `and`, `or`, "
     "`not`, `in`, max(), min() or a chain such as `1 <= x <= 3`. Use m.implies(), maximum(), "
-    "minimum(), or one m.require() for each bound."
+    "minimum(), between(1, x, 3), or one m.require() for each bound."
 )
+
+
+class Extreme(NamedTuple):
+    """`weight` times the largest of `parts`; abs and min are written this way too."""
+
+    weight: float
+    parts: tuple[Expr, ...]
 
 
 class Expr:
@@ -84,21 +91,46 @@ class Expr:
 
     @property
     def is_whole(self) -> bool:
-        """Whether whole coefficients make every value a whole number."""
+        """Whether whole coefficients and variables make every value a whole number."""
+        if self.continuous_support():
+            return False
         numbers = [*self.terms.values(), *(w for cover in self.covers for w in cover.weights)]
         numbers += [n for weight, terms in self.squares for n in (weight, *terms.values())]
         numbers += [extreme.weight for extreme in self.extremes]
         parts = (part for extreme in self.extremes for part in extreme.parts)
         return all(n % 1 == 0 for n in numbers) and all(part.is_whole for part in parts)
 
-    def value(self, values: Sequence[int]) -> float:
+    def support(self) -> set[int]:
+        """Return the numbers of the variables that occur."""
+        polynomials = [self.terms, *(square.terms for square in self.squares)]
+        numbers = {i for terms in polynomials for monomial in terms for i in monomial}
+        numbers.update(i for cover in self.covers for i in cover.variables.tolist())
+        return numbers.union(*(part.support() for _, parts in self.extremes for part in parts))
+
+    def coefficients(self) -> list[float]:
+        """Return numbers of which, at whole values, the expression is a whole combination."""
+        numbers = [*self.expanded().terms.values(), *(w for c in self.covers for w in c.weights)]
+        for weight, parts in self.extremes:
+            numbers += [weight * number for part in parts for number in part.coefficients()]
+        return numbers
+
+    def continuous_support(self) -> list[int]:
+        return sorted(i for i in self.support() if self.variables[i].is_continuous)
+
+    def whole_value(self, values: Sequence[float]) -> int:
+        """Evaluate an expression that `is_whole` exactly, however large its numbers are."""
+        value = whole_value(self.terms, values)
+        value += sum(int(w) * whole_value(terms, values) ** 2 for w, terms in self.squares)
+        for weight, parts in self.extremes:
+            value += int(weight) * max(part.whole_value(values) for part in parts)
+        return value + sum(int(w) for cover in self.covers for w in cover.reached(values).tolist())
+
+    def value(self, values: Sequence[float]) -> float:
         """Evaluate at one value for each variable, in order."""
         addends = [polynomial_value(self.terms, values)]
         addends += [w * polynomial_value(terms, values) ** 2 for w, terms in self.squares]
         addends += [w * max(part.value(values) for part in parts) for w, parts in self.extremes]
-        for variables, incidence, weights in self.covers:
-            rows = [row for row, i in enumerate(variables.tolist()) if values[i]]
-            addends.append(float(weights[incidence[rows].sum(axis=0) > 0].sum()))
+        addends += [float(cover.reached(values).sum()) for cover in self.covers]
         return math.fsum(addends)
 
     def bounds(self) -> tuple[float, float]:
@@ -209,18 +241,26 @@ class Expr:
     def __lt__(self, other: Operand) -> Comparison:
         difference, bound = self._against(other)
         if not difference.is_whole:
-            raise ModelError("<, > and != need whole coefficients; use <= or >= with a margin.")
+            return Comparison(difference, -math.inf, bound, is_strict=True)
         return Comparison(difference, -math.inf, math.ceil(bound) - 1.0)
 
     def __gt__(self, other: Operand) -> Comparison:
         below = -self < -as_expr(other)
-        return Comparison(-below.expr, -below.upper, math.inf)
+        return Comparison(-below.expr, -below.upper, math.inf, below.is_strict)
 
     def __ne__(self, other: Operand) -> Comparison:  # type: ignore[override]
         return abs(self - other) > 0
 
     def __bool__(self) -> NoReturn:
         raise ModelError(_NO_TRUTH)
+
+    def over(self, variables: Sequence[Variable]) -> Expr:
+        """Return the same expression in another model's variables of the same numbers."""
+        extremes = tuple(
+            Extreme(weight, tuple(part.over(variables) for part in parts))
+            for weight, parts in self.extremes
+        )
+        return Expr(variables, self.terms, self.squares, self.covers, extremes)
 
     def __repr__(self) -> str:
         words = [
@@ -262,6 +302,8 @@ class Comparison:
     expr: Expr
     lower: float
     upper: float
+    # The bound itself is left out. No solver can require that, but `implies` can negate it.
+    is_strict: bool = False
 
     def __bool__(self) -> NoReturn:
         raise ModelError(_NO_TRUTH)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Set
 from typing import Any
 
-from qwright.model.expression import Expr, Operand, as_expr, shared_variables
-from qwright.model.parts import Cover, Extreme, ModelError, Terms, accumulate
+from qwright.model.expression import Comparison, Expr, Extreme, Operand, as_expr, shared_variables
+from qwright.model.parts import Cover, ModelError, Terms, accumulate, finite
 
 
 def total(addends: Iterable[Operand]) -> Expr:
@@ -28,6 +28,14 @@ def dot(coefficients: Iterable[Operand], variables: Iterable[Operand]) -> Expr:
     if len(left) != len(right):
         raise ModelError(f"dot() got {len(left)} coefficients for {len(right)} variables.")
     return total(variable * factor for factor, variable in zip(left, right, strict=True))
+
+
+def between(lower: float, expression: Operand, upper: float) -> Comparison:
+    """The comparison `lower <= expression <= upper`, which Python cannot write as a chain."""
+    if isinstance(lower, Expr) or isinstance(upper, Expr):
+        raise ModelError("The limits of between() are numbers; otherwise write two comparisons.")
+    above, below = as_expr(expression) >= finite(lower), as_expr(expression) <= finite(upper)
+    return Comparison(above.expr, above.lower, below.upper)
 
 
 def square(expression: Operand) -> Expr:

@@ -1,73 +1,36 @@
-"""The model: variables, one objective and named constraints."""
+"""The model, with the words in which a problem is written."""
 
-from __future__ import annotations
-
-import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from numbers import Integral
+from typing import Any, Self, overload
 
 from qwright.model import storage
+from qwright.model.constraint import ABSOLUTE_ROUNDING as ABSOLUTE_ROUNDING
+from qwright.model.constraint import ROUNDING as ROUNDING
+from qwright.model.core import ModelCore, Sense
 from qwright.model.expression import Comparison, Expr, Operand, as_expr
-from qwright.model.functions import total
-from qwright.model.parts import Extreme, ModelError, Variable, finite
+from qwright.model.functions import dot, maximum, total
+from qwright.model.logic import as_literal, implication
+from qwright.model.parts import ModelError, Variable, finite, new_variable
+from qwright.model.ranks import RankedGoal, weighted_cost
 
-# A bound may be missed by this share of its size, so that 0.1 + 0.2 <= 0.3 holds.
-ROUNDING = 1e-12
-# The same allowance for bounds at or near zero.
-ABSOLUTE_ROUNDING = 1e-9
-
-Values = Mapping[str, int] | Sequence[int] | Iterable[int]
-
-
-@dataclass(frozen=True, eq=False)
-class Constraint:
-    """`lower <= expr <= upper`; with a `weight` it is soft and costs that much a unit missed."""
-
-    name: str
-    expr: Expr
-    lower: float
-    upper: float
-    weight: float | None = None
-
-    def violation(self, values: Sequence[int]) -> float:
-        """Return how far the constraint is missed: 0 where it holds."""
-        value = self.expr.value(values)
-        amount = max(self.lower - value, value - self.upper)
-        return amount if amount > ABSOLUTE_ROUNDING + ROUNDING * abs(value) else 0.0
+_NO_SOFT_RANKS = (
+    "Soft constraints have no place among ranked goals. Rank the amount missed instead, such as "
+    "m.minimize(maximum(0, target - output), rank=2)."
+)
 
 
-class Violation(NamedTuple):
-    """A hard constraint or a variable's range that is missed, and by how much."""
-
-    name: str
-    amount: float
-
-
-class Model:
-    """An optimization problem over binary and bounded integer variables."""
+class Model(ModelCore):
+    """An optimization problem over binary, integer and continuous variables."""
 
     def __init__(self, name: str = "") -> None:
-        self.name = name
-        self.variables: list[Variable] = []
-        self.constraints: list[Constraint] = []
-        self.sense: Literal["minimize", "maximize"] = "minimize"
-        self.objective = Expr(self.variables, {})
-        self._names: set[str] = set()
-        self._has_objective = False
-
-    @property
-    def names(self) -> list[str]:
-        return [variable.name for variable in self.variables]
-
-    @property
-    def sign(self) -> int:
-        """1 or -1: the factor that turns the objective into something to minimize."""
-        return 1 if self.sense == "minimize" else -1
+        super().__init__(name)
+        self._goals: list[RankedGoal] = []
+        self._selectors: dict[Hashable, list[Expr]] = {}
 
     def binary(self, name: str) -> Expr:
         """Add a variable that is 0 or 1."""
-        return self._add(Variable(str(name)))
+        return self.add_variable(Variable(str(name)))
 
     def binaries(self, names: Iterable[str]) -> list[Expr]:
         """Add a binary variable for each name."""
@@ -75,60 +38,107 @@ class Model:
             raise ModelError('Give a list of names, such as [f"x[{i}]" for i in range(n)].')
         return [self.binary(name) for name in names]
 
-    def integer(self, name: str, lower: float, upper: float) -> Expr:
-        """Add a whole-number variable; both bounds are included."""
-        low, high = math.ceil(finite(lower)), math.floor(finite(upper))
-        if low > high:
-            raise ModelError(f"{name!r} has no whole value from {lower} to {upper}.")
-        if max(-low, high) > 2**52:
-            raise ModelError(f"The bounds of {name!r} must lie within ±2**52.")
-        return self._add(Variable(str(name), low, high))
+    def integer(self, name: str, lower: float | None = 0, upper: float | None = None) -> Expr:
+        """Add a whole-number variable. Both bounds are included; None or infinity means none."""
+        return self.add_variable(new_variable(name, lower, upper, continuous=False))
 
-    def one_hot(self, names: Iterable[str], name: str | None = None) -> list[Expr]:
-        """Add binary variables of which exactly one is 1; `name` is that constraint's."""
+    def continuous(self, name: str, lower: float | None = 0, upper: float | None = None) -> Expr:
+        """Add a variable that may be any number within its bounds."""
+        return self.add_variable(new_variable(name, lower, upper, continuous=True))
+
+    @overload
+    def one_hot(self, names: str, name: Iterable[Any]) -> dict[Any, Expr]: ...
+    @overload
+    def one_hot(self, names: Iterable[str], name: str | None = None) -> list[Expr]: ...
+    def one_hot(self, names: Any, name: Any = None) -> Any:
+        """Add binary variables of which exactly one is 1.
+
+        `one_hot("color", labels)` returns them by label, named `color[label]`.
+        `one_hot(names, name)` returns a list, and `name` is the constraint's.
+        """
+        if isinstance(names, str) and not isinstance(name, str | None):
+            labels = _labels(name)
+            group = self.one_hot([f"{names}[{label}]" for label in labels], f"{names}: exactly one")
+            return dict(zip(labels, group, strict=True))
         group = self.binaries(names)
         self.require(total(group) == 1, name or "exactly one")
         return group
 
-    def permutation(self, name: str, size: int) -> list[list[Expr]]:
-        """Add a square of binaries `name[i,j]` with exactly one 1 in each row and column."""
+    def permutation(
+        self, name: str, size: int | Iterable[Any], places: Iterable[Any] | None = None
+    ) -> Any:
+        """Add a square of binaries `name[row,column]` with exactly one 1 in each row and column.
+
+        With a number for `size` it is a list of lists. With the rows' labels it is a dict of
+        dicts, whose columns are `places`, or else 0, 1, 2 and so on.
+        """
+        labels = _labels(size)
+        columns = _labels(len(labels) if places is None else places)
+        if len(columns) != len(labels):
+            raise ModelError(f"{name!r} has {len(labels)} rows for {len(columns)} places.")
         rows = [
-            self.one_hot([f"{name}[{i},{j}]" for j in range(size)], f"{name}: one in each row")
-            for i in range(size)
+            self.one_hot([f"{name}[{i},{j}]" for j in columns], f"{name}: one in each row")
+            for i in labels
         ]
         for column in zip(*rows, strict=True):
             self.require(total(column) == 1, f"{name}: one in each column")
-        return rows
+        if isinstance(size, Integral) and places is None:
+            return rows
+        return {
+            i: dict(zip(columns, row, strict=True)) for i, row in zip(labels, rows, strict=True)
+        }
 
-    def variable(self, number: int) -> Expr:
-        """Return the variable with this number, counted in order of creation."""
-        return Expr(self.variables, {(number,): 1.0})
+    def lookup(self, table: Sequence[Operand] | Mapping[int, Operand], index: Operand) -> Expr:
+        """Return `table[index]` for a whole-number expression, and hold that to the keys."""
+        entries = dict(table) if isinstance(table, Mapping) else dict(enumerate(table))
+        index = self._own(as_expr(index))
+        if not entries or not index.is_whole or not all(isinstance(k, Integral) for k in entries):
+            raise ModelError(
+                "lookup() takes a list, or a dict with whole-number keys, and then an index of "
+                "whole numbers. For other labels, use m.one_hot(name, labels)."
+            )
+        low, high = index.bounds()
+        keys = [key for key in sorted(entries) if low <= key <= high]
+        return dot([entries[key] for key in keys], self._selector(index, keys))
 
-    def minimize(self, objective: Operand) -> None:
-        self._set_objective("minimize", objective)
+    def minimize(
+        self,
+        objective: Operand,
+        *,
+        rank: int | None = None,
+        name: str | None = None,
+        step: float | None = None,
+    ) -> None:
+        """Set the objective, or with a `rank` add one of several, of which rank 1 comes first.
 
-    def maximize(self, objective: Operand) -> None:
-        self._set_objective("maximize", objective)
+        Its value is reported under `name`. `step` is the least difference in a ranked goal that
+        counts; it must be given where continuous variables leave no such difference.
+        """
+        self._aim("minimize", as_expr(objective), rank, name, step)
+
+    def maximize(
+        self,
+        objective: Operand,
+        *,
+        rank: int | None = None,
+        name: str | None = None,
+        step: float | None = None,
+    ) -> None:
+        """The opposite of `minimize`, with the same arguments."""
+        self._aim("maximize", as_expr(objective), rank, name, step)
 
     def require(
         self, condition: Comparison | bool, name: str | None = None, weight: float | None = None
     ) -> None:
-        """Add a constraint; several may share a name.
-
-        With a `weight` it is soft: each unit by which it is missed worsens the objective by that.
-        """
-        comparison = _as_comparison(condition)
-        if weight is not None and (weight := finite(weight)) < 0:
-            raise ModelError(f"The weight of a soft constraint cannot be negative: {weight:g}.")
-        label = f"constraint {len(self.constraints) + 1}" if name is None else str(name)
-        expr = self._own(comparison.expr)
-        self.constraints.append(Constraint(label, expr, comparison.lower, comparison.upper, weight))
+        if weight and self._goals:
+            raise ModelError(_NO_SOFT_RANKS)
+        super().require(condition, name, weight)
 
     def clause(
         self, literals: Iterable[Operand], name: str | None = None, weight: float | None = None
     ) -> None:
         """Require at least one of the literals, each `x` or `1 - x`, to be 1."""
-        self.require(total(map(_as_literal, literals)) >= 1, name, weight)
+        self.require(total(map(as_literal, literals)) >= 1, name, weight)
 
     def implies(
         self,
@@ -136,120 +146,56 @@ class Model:
         consequence: Comparison | Operand,
         name: str | None = None,
     ) -> None:
-        """Where the literal `condition` is 1, require a comparison, or another literal to be 1."""
-        switch = _as_literal(condition)
-        if not isinstance(consequence, Comparison):
-            self.require(switch <= _as_literal(consequence), name)
-            return
-        expr, lower, upper = consequence.expr, consequence.lower, consequence.upper
-        low, high = expr.bounds()
-        if high > upper:
-            self.require(expr <= upper + (high - upper) * (1 - switch), name)
-        if low < lower:
-            self.require(expr >= lower - (lower - low) * (1 - switch), name)
-
-    def evaluate(self, values: Values) -> float:
-        """Return the objective in the model's own sense, with soft constraints' costs in it."""
-        ordered = self._ordered(values)
-        costs = [c.weight * c.violation(ordered) for c in self.constraints if c.weight]
-        return self.objective.value(ordered) + self.sign * math.fsum(costs)
-
-    def violations(self, values: Values) -> list[Violation]:
-        """Return the hard constraints and ranges that are missed: none for a feasible solution."""
-        ordered = self._ordered(values)
-        found = [
-            Violation(f"range of {name}", max(lower - value, value - upper))
-            for (name, lower, upper), value in zip(self.variables, ordered, strict=True)
-            if not lower <= value <= upper
-        ]
-        hard = (c for c in self.constraints if c.weight is None)
-        return found + [Violation(c.name, amount) for c in hard if (amount := c.violation(ordered))]
-
-    def copy(self) -> Model:
-        """Return a model that can be changed without changing this one."""
-        twin = Model(self.name)
-        twin.variables.extend(self.variables)
-        twin._names = set(self._names)
-        twin.sense, twin._has_objective = self.sense, self._has_objective
-        twin.objective = twin._adopt(self.objective)
-        twin.constraints = [replace(c, expr=twin._adopt(c.expr)) for c in self.constraints]
-        return twin
-
-    def unused_name(self, wanted: str) -> str:
-        """Return `wanted`, primed until no variable has that name."""
-        while wanted in self._names:
-            wanted += "'"
-        return wanted
+        """Where `condition` holds, require `consequence`. Each is a comparison, `x` or `1 - x`."""
+        for comparison in implication(condition, consequence):
+            self.require(comparison, name)
 
     def to_json(self) -> str:
         return storage.dump(self)
 
     @classmethod
-    def from_json(cls, text: str | bytes | Mapping[str, Any]) -> Model:
+    def from_json(cls, text: str | bytes | Mapping[str, Any]) -> Self:
         """Read what `to_json` wrote, as text or already parsed; anything else is a ModelError."""
-        return storage.load(cls(), text)
+        model = cls()
+        storage.load(model, text)
+        return model
 
-    def __repr__(self) -> str:
-        return f"<Model: {len(self.variables)} variables, {len(self.constraints)} constraints>"
+    def _aim(
+        self, sense: Sense, goal: Expr, rank: int | None, name: str | None, step: float | None
+    ) -> None:
+        if rank is None or not self._goals:
+            self.set_objective(sense, goal)
+        if rank is not None:
+            if any(constraint.weight for constraint in self.constraints):
+                raise ModelError(_NO_SOFT_RANKS)
+            if step is not None and finite(step) <= 0:
+                raise ModelError(f"The step of a goal must be above 0, not {step}.")
+            cost = self._own(goal if sense == "minimize" else -goal)
+            self._goals.append(RankedGoal(finite(rank), cost, step))
+            self.objective = self._own(self.sign * weighted_cost(self, self._goals))
+            name = name or self._unused_goal_name(f"goal of rank {rank}")
+        if name is not None:
+            self.report(name, goal)
 
-    def _add(self, variable: Variable) -> Expr:
-        if variable.name in self._names:
-            raise ModelError(f"There is already a variable named {variable.name!r}.")
-        self._names.add(variable.name)
-        self.variables.append(variable)
-        return self.variable(len(self.variables) - 1)
+    def _unused_goal_name(self, wanted: str) -> str:
+        return self._unused_goal_name(wanted + "'") if wanted in self.reported else wanted
 
-    def _set_objective(self, sense: Literal["minimize", "maximize"], objective: Operand) -> None:
-        if self._has_objective:
-            raise ModelError("The model already has an objective; add the goals into one.")
-        self.sense, self.objective = sense, self._own(as_expr(objective))
-        self._has_objective = True
-
-    def _own(self, expr: Expr) -> Expr:
-        if expr.variables and expr.variables is not self.variables:
-            raise ModelError("This expression uses the variables of another model.")
-        if not all(map(math.isfinite, expr.terms.values())):
-            raise ModelError("A coefficient is too large for floating point.")
-        return self._adopt(expr)
-
-    def _adopt(self, expr: Expr) -> Expr:
-        extremes = tuple(Extreme(w, tuple(map(self._adopt, parts))) for w, parts in expr.extremes)
-        return Expr(self.variables, expr.terms, expr.squares, expr.covers, extremes)
-
-    def _ordered(self, values: Values) -> list[int]:
-        if isinstance(values, Mapping):
-            if missing := [name for name in self.names if name not in values]:
-                raise ModelError(f"No value is given for the variable {missing[0]!r}.")
-            values = [values[name] for name in self.names]
-        given = list(values)
-        if len(given) != len(self.variables):
-            raise ModelError(f"Got {len(given)} values for {len(self.variables)} variables.")
-        ordered = [int(value) for value in given]
-        if ordered != given:
-            raise ModelError("Every variable's value must be a whole number.")
-        return ordered
+    def _selector(self, index: Expr, keys: list[int]) -> list[Expr]:
+        """Return a helper for each key that is 1 where `index` equals it; tables share them."""
+        identity = (tuple(sorted(index.terms.items())) if index.is_polynomial else index, *keys)
+        if identity not in self._selectors:
+            subject, first = f"{index!r:.40}".removeprefix("1*"), len(self.variables)
+            helpers = [self.binary(self.unused_name(f"{subject} is {key}")) for key in keys]
+            for number, key in enumerate(keys, first):
+                self.helpers[number] = maximum(0, 1 - abs(index - key))
+            self.require(total(helpers) == 1, f"{subject} is in the table")
+            self.require(dot(keys, helpers) == index, f"{subject} is in the table")
+            self._selectors[identity] = helpers
+        return self._selectors[identity]
 
 
-def _as_comparison(condition: object) -> Comparison:
-    if isinstance(condition, Comparison):
-        return condition
-    # Python itself decides `sum([]) <= 1`; numpy's booleans have the same type name.
-    if type(condition).__name__ == "bool":
-        return as_expr(0) >= (0 if condition else 1)
-    raise ModelError(f"require() takes one comparison, such as x + y <= 1, not {condition!r:.60}.")
-
-
-def _as_literal(value: Operand | Comparison) -> Expr:
-    if isinstance(value, Comparison):
-        # A comparison of something that is 0 or 1, such as `x == 0`, is a literal too.
-        inner = _as_literal(value.expr)
-        when_zero, when_one = (value.lower <= bit <= value.upper for bit in (0, 1))
-        return when_one * inner + when_zero * (1 - inner)
-    literal = as_expr(value)
-    low, high = literal.bounds()
-    if low < 0 or high > 1 or not literal.is_whole:
-        raise ModelError(
-            f"Expected a binary variable x, or 1 - x, not {literal!r:.60}. For a condition on a "
-            "sum, add a binary b with m.implies(1 - b, the opposite) and m.implies(b, the rule)."
-        )
-    return literal
+def _labels(given: Any) -> list[Any]:
+    """Return the labels themselves, or 0, 1, 2 and so on for a count; a set is put in order."""
+    if isinstance(given, Integral):
+        return list(range(given))
+    return sorted(given, key=str) if isinstance(given, set | frozenset) else list(given)

@@ -5,42 +5,48 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from qwright.model.core import ModelCore
 from qwright.model.expression import Comparison, Expr
 from qwright.model.functions import covered, maximum, total
-from qwright.model.parts import Cover, ModelError, Terms, accumulate, finite
+from qwright.model.parts import Cover, ModelError, Terms, accumulate, finite, new_variable
 
-if TYPE_CHECKING:
-    from qwright.model.model import Model
-
-FORMAT = 1
+# Format 2 adds continuous and helper variables, absent bounds and reported quantities.
+FORMATS = (1, 2)
 
 
-def dump(model: Model) -> str:
-    """Write a model; a term is its coefficient followed by its variables' numbers."""
+def dump(model: ModelCore) -> str:
+    """Write a model in the oldest format that holds it.
+
+    A term is its coefficient followed by its variables' numbers.
+    """
     constraints = [
         {
             "name": constraint.name,
             "expression": _dump_expression(constraint.expr),
-            "lower": constraint.lower if constraint.lower > -math.inf else None,
-            "upper": constraint.upper if constraint.upper < math.inf else None,
+            "lower": _dump_bound(constraint.lower),
+            "upper": _dump_bound(constraint.upper),
             "weight": constraint.weight,
         }
         for constraint in model.constraints
     ]
+    variables = [_dump_variable(model, number) for number in range(len(model.variables))]
     document = {
-        "format": FORMAT,
+        "format": 1,
         "name": model.name,
-        "variables": [variable._asdict() for variable in model.variables],
+        "variables": variables,
         "sense": model.sense,
         "objective": _dump_expression(model.objective),
         "constraints": constraints,
     }
+    if model.reported or any(len(entry) > 3 or None in entry.values() for entry in variables):
+        reported = {name: _dump_expression(expr) for name, expr in model.reported.items()}
+        document |= {"format": 2, "reported": reported}
     return json.dumps(document, separators=(",", ":"))
 
 
-def load(model: Model, source: str | bytes | Mapping[str, Any]) -> Model:
+def load(model: ModelCore, source: str | bytes | Mapping[str, Any]) -> None:
     """Fill the empty `model` from a document."""
     try:
         _fill(model, source if isinstance(source, Mapping) else json.loads(source))
@@ -48,23 +54,41 @@ def load(model: Model, source: str | bytes | Mapping[str, Any]) -> Model:
         raise ModelError(f"Not a Qwright model: {error} is missing.") from error
     except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
         raise ModelError(f"Not a Qwright model: {error}.") from error
-    return model
 
 
-def _fill(model: Model, document: Mapping[str, Any]) -> None:
-    if document["format"] != FORMAT:
-        raise ModelError(f"The model has format {document['format']!r}; only {FORMAT} can be read.")
+def _fill(model: ModelCore, document: Mapping[str, Any]) -> None:
+    if document["format"] not in FORMATS:
+        raise ModelError(f"The model has format {document['format']!r}; only 1 and 2 can be read.")
     model.name = str(document.get("name", ""))
-    for variable in document["variables"]:
-        model.integer(variable["name"], variable["lower"], variable["upper"])
+    for number, entry in enumerate(document["variables"]):
+        if "definition" in entry:  # Read first, so that it can use only earlier variables.
+            model.helpers[number] = _load_expression(model, entry["definition"])
+        bounds, continuous = (entry["lower"], entry["upper"]), bool(entry.get("continuous"))
+        model.add_variable(new_variable(entry["name"], *bounds, continuous=continuous))
     if document["sense"] not in ("minimize", "maximize"):
         raise ValueError(f"the sense is {document['sense']!r}, not 'minimize' or 'maximize'")
-    getattr(model, document["sense"])(_load_expression(model, document["objective"]))
+    model.set_objective(document["sense"], _load_expression(model, document["objective"]))
     for entry in document["constraints"]:
         lower = -math.inf if entry.get("lower") is None else finite(entry["lower"])
         upper = math.inf if entry.get("upper") is None else finite(entry["upper"])
         comparison = Comparison(_load_expression(model, entry["expression"]), lower, upper)
         model.require(comparison, entry["name"], entry.get("weight"))
+    for name, entry in document.get("reported", {}).items():
+        model.report(name, _load_expression(model, entry))
+
+
+def _dump_bound(bound: float) -> float | None:
+    return bound if math.isfinite(bound) else None
+
+
+def _dump_variable(model: ModelCore, number: int) -> dict[str, Any]:
+    name, lower, upper = variable = model.variables[number]
+    entry: dict[str, Any] = {"name": name, "lower": _dump_bound(lower), "upper": _dump_bound(upper)}
+    if variable.is_continuous:
+        entry["continuous"] = True
+    if number in model.helpers:
+        entry["definition"] = _dump_expression(model.helpers[number])
+    return entry
 
 
 def _dump_terms(terms: Terms) -> list[list[float]]:
@@ -96,7 +120,7 @@ def _checked(number: object, count: int) -> int:
     return number
 
 
-def _load_terms(model: Model, rows: list[list[Any]]) -> Expr:
+def _load_terms(model: ModelCore, rows: list[list[Any]]) -> Expr:
     terms: Terms = {}
     for coefficient, *numbers in rows:
         factors: list[int] = []
@@ -107,7 +131,7 @@ def _load_terms(model: Model, rows: list[list[Any]]) -> Expr:
     return Expr(model.variables, terms)
 
 
-def _load_cover(model: Model, entry: Mapping[str, Any]) -> Expr:
+def _load_cover(model: ModelCore, entry: Mapping[str, Any]) -> Expr:
     from scipy import sparse
 
     weights, rows = entry["weights"], entry["items"]
@@ -120,7 +144,7 @@ def _load_cover(model: Model, entry: Mapping[str, Any]) -> Expr:
     return covered(incidence, variables, weights)
 
 
-def _load_expression(model: Model, entry: Mapping[str, Any]) -> Expr:
+def _load_expression(model: ModelCore, entry: Mapping[str, Any]) -> Expr:
     if unknown := set(entry) - {"terms", "squares", "covers", "maxima"}:
         raise ValueError(f"an expression has the unknown part {min(unknown)!r}")
     addends = [_load_terms(model, entry.get("terms", []))]

@@ -7,6 +7,7 @@ from itertools import product
 from qwright.compiler.grid import common_step
 from qwright.compiler.reductions.base import Reduction
 from qwright.model import Constraint, Expr, Extreme, Model, ModelError, total
+from qwright.model.bounds import infer_bounds, require_bounds
 
 # A maximum over this few binaries is a polynomial that needs at most one ancilla.
 _MOST_TABULATED = 3
@@ -15,9 +16,11 @@ _APPROXIMATE_STEPS = 2**12
 
 
 class RemoveExtremes(Reduction):
-    """Replaces each maximum by constraints on its parts, or by an integer that bounds them."""
+    """Replaces each maximum by constraints on its parts, or by a variable that bounds them."""
 
     def rewrite(self, model: Model) -> Model:
+        if model.objective.extremes or any(c.expr.extremes for c in model.constraints):
+            model = infer_bounds(model)
         self._model, self._count = model, 0
         self._pending = deque(model.constraints)
         model.constraints = []
@@ -39,7 +42,7 @@ class RemoveExtremes(Reduction):
 
     def _in_objective(self, extreme: Extreme) -> Expr:
         expr = Expr(self._model.variables, {}, extremes=(extreme,))
-        support = sorted(_support(expr))
+        support = sorted(expr.support())
         if len(support) <= _MOST_TABULATED and all(expr.variables[i].is_binary for i in support):
             return _tabulated(expr, support)
         sign = self._model.sign
@@ -67,6 +70,10 @@ class RemoveExtremes(Reduction):
             for option in options:
                 model.require(option <= limit, name)
             return
+        for option in options:
+            if option.bounds()[1] == math.inf:
+                why = f"the either-or in {name!r} needs one"
+                require_bounds(model.variables, _unbounded_above(option), why)
         label = self._label("choice")
         if len(options) == 2:
             first = model.binary(model.unused_name(label))
@@ -82,27 +89,38 @@ class RemoveExtremes(Reduction):
         model, label = self._model, self._label("max")
         largest = Expr(model.variables, {}, extremes=(Extreme(1.0, extreme.parts),))
         low, high = largest.bounds()
-        step = common_step(_coefficients(largest), _MOST_EXACT_STEPS)
-        if step is not None:
-            first, last = round(low / step), round(high / step)
-        elif capped and floored:
-            raise ModelError(
-                f"In {owner!r}, abs, minimum or maximum must be matched exactly, but its "
-                "coefficients have no common step. Round them to a few decimals."
-            )
+        if largest.continuous_support():
+            stand_in = model.continuous(model.unused_name(label), low, high)
         else:
-            step = max(-low, high, high - low) / _APPROXIMATE_STEPS or 1.0
-            first, last = math.floor(low / step), math.ceil(high / step)
-            self.notes.append(
-                f"{owner}: the coefficients of a maximum have no common step, so it is rounded, "
-                f"which can cost up to {abs(extreme.weight) * step:.3g}."
-            )
-        stand_in = step * model.integer(model.unused_name(label), first, last)
+            step, first, last = self._grid(largest, owner, extreme.weight, capped and floored)
+            stand_in = step * model.integer(model.unused_name(label), first, last)
         stays_above = capped if extreme.weight > 0 else floored
         stays_below = floored if extreme.weight > 0 else capped
         lower, upper = 0.0 if stays_below else -math.inf, 0.0 if stays_above else math.inf
         self._pending.append(Constraint(f"{owner}: {label}", largest - stand_in, lower, upper))
         return extreme.weight * stand_in
+
+    def _grid(
+        self, largest: Expr, owner: str, weight: float, exact: bool
+    ) -> tuple[float, int | None, int | None]:
+        """Return the step of a maximum's values, and its range in such steps."""
+        low, high = largest.bounds()
+        step = common_step(largest.coefficients(), _MOST_EXACT_STEPS)
+        if step is not None:
+            first, last = (round(end / step) if math.isfinite(end) else None for end in (low, high))
+            return step, first, last
+        if exact:
+            raise ModelError(
+                f"In {owner!r}, abs, minimum or maximum must be matched exactly, but its "
+                "coefficients have no common step. Round them to a few decimals."
+            )
+        require_bounds(largest.variables, largest.support(), f"the maximum in {owner!r} needs one")
+        step = max(-low, high, high - low) / _APPROXIMATE_STEPS or 1.0
+        self.notes.append(
+            f"{owner}: the coefficients of a maximum have no common step, so it is rounded, "
+            f"which can cost up to {abs(weight) * step:.3g}."
+        )
+        return step, math.floor(low / step), math.ceil(high / step)
 
     def _label(self, kind: str) -> str:
         self._count += 1
@@ -113,19 +131,10 @@ def _without_extremes(expr: Expr) -> Expr:
     return Expr(expr.variables, expr.terms, expr.squares, expr.covers)
 
 
-def _support(expr: Expr) -> set[int]:
-    polynomials = [expr.terms, *(square.terms for square in expr.squares)]
-    numbers = {i for terms in polynomials for monomial in terms for i in monomial}
-    numbers.update(i for cover in expr.covers for i in cover.variables.tolist())
-    return numbers.union(*(_support(part) for _, parts in expr.extremes for part in parts))
-
-
-def _coefficients(expr: Expr) -> list[float]:
-    """Return numbers of which every value of the expression is a whole combination."""
-    numbers = [*expr.expanded().terms.values(), *(w for c in expr.covers for w in c.weights)]
-    for weight, parts in expr.extremes:
-        numbers += [weight * number for part in parts for number in _coefficients(part)]
-    return numbers
+def _unbounded_above(expr: Expr) -> set[int]:
+    """Return the variables that may keep an expression from having an upper bound."""
+    terms = (Expr(expr.variables, {monomial: c}) for monomial, c in expr.terms.items())
+    return total(term for term in terms if term.bounds()[1] == math.inf).support() or expr.support()
 
 
 def _tabulated(expr: Expr, support: list[int]) -> Expr:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from qwright.compiler.decoder import Encoding
 from qwright.compiler.grid import binary_weights
 from qwright.compiler.reductions.base import Reduction
-from qwright.model import Expr, Model, as_expr, total
+from qwright.model import Expr, Model, ModelError, as_expr, total
+from qwright.model.bounds import infer_bounds, require_bounds
 from qwright.model.parts import Monomial, Terms
 
 
@@ -17,6 +18,10 @@ class EncodeIntegers(Reduction):
         self._encodings: list[Encoding] | None = None
         if all(variable.is_binary for variable in model.variables):
             return model
+        if continuous := [variable.name for variable in model.variables if variable.is_continuous]:
+            raise ModelError(f"The variable {continuous[0]!r} is continuous, so it has no bits.")
+        model = infer_bounds(model)
+        require_bounds(model.variables, range(len(model.variables)), "writing it in bits needs one")
         self._encodings, self._target = [], Model(model.name)
         self._images: list[Expr] = []
         for variable in model.variables:
