@@ -17,46 +17,19 @@ import math
 import statistics
 from pathlib import Path
 
-import numpy as np
-from scipy.special import expit
-
 from qwright.bench.requirements import read_benchmarks
-from qwright.solver.kernel import qaoa_probabilities
+from qwright.solver.samplers import SAMPLERS, make_sampler
 from qwright.solver.search import Search, SearchOptions
 from qwright.suites.model import build_model
 
 TARGET_PERCENT = 2
-# The coins' inverse temperature, for a cost with standard deviation 1.
-COLDNESS = 2.0
 
 
-def qaoa(search, block, random):
-    chances = qaoa_probabilities(block.cost.diagonal, *search.train(block))
-    return random.choice(len(chances), block.shots, p=chances / chances.sum())
-
-
-def uniform(search, block, random):
-    return random.integers(2 ** len(block.bits), size=block.shots)
-
-
-def coins(search, block, random):
-    chances = expit(2 * COLDNESS * np.array(block.cost.fields))
-    return (random.random((block.shots, len(chances))) < chances) @ (1 << np.arange(len(chances)))
-
-
-SAMPLERS = {sampler.__name__: sampler for sampler in (qaoa, uniform, coins)}
-
-
-def counts_of(samples, block):
-    states, counts = (column.tolist() for column in np.unique(samples, return_counts=True))
-    return {f"{state:0{len(block.bits)}b}": n for state, n in zip(states, counts, strict=True)}
-
-
-def shots_to_target(benchmark, model, sampler, shots, seed):
+def shots_to_target(benchmark, model, name, shots, seed):
     search = Search(model, SearchOptions(start="cold", shots=shots, seed=seed, seconds=math.inf))
-    random = np.random.default_rng(seed)
+    sampler = make_sampler(name, seed)
     for block in search:
-        search.accept(block, None, counts_of(sampler(search, block, random), block))
+        search.accept(block, None, *sampler.sample([block.cost], shots))
         objective, feasible = search.best
         if feasible and benchmark.percent_worse(objective, benchmark.entry.best) <= TARGET_PERCENT:
             return (block.number + 1) * shots
@@ -100,7 +73,7 @@ def main():
         model = build_model(benchmark.entry.meaning, benchmark.suite)
         row = {
             (shots, name): statistics.median_low(
-                shots_to_target(benchmark, model, SAMPLERS[name], shots, s) for s in given.seeds
+                shots_to_target(benchmark, model, name, shots, s) for s in given.seeds
             )
             for shots, name in columns
         }

@@ -8,6 +8,7 @@ from pydantic import (
     Field,
     NonNegativeFloat,
     NonNegativeInt,
+    PlainSerializer,
     PositiveFloat,
     PositiveInt,
     ValidationError,
@@ -26,6 +27,11 @@ from qwright.errors import InputError, describe_invalid
 Qubits = Annotated[int, Field(ge=2, le=30)]
 
 
+def sampler_name(sampler: Any) -> str:
+    """A sampler is given by its name, or in Python as a dimod sampler."""
+    return sampler if isinstance(sampler, str) else f"dimod:{type(sampler).__name__}"
+
+
 class Settings(BaseSettings):
     """Every setting; docs/settings.md says what each does."""
 
@@ -42,6 +48,8 @@ class Settings(BaseSettings):
     seed: NonNegativeInt = 0
 
     solver: Literal["qaoa", "exact", "anneal", "ga"] = "qaoa"
+    sampler: Annotated[Any, PlainSerializer(sampler_name)] = "qaoa"
+    yes: bool = False
     qubits: Qubits = 24
     block_qubits: Qubits = 12
     start: Literal["relaxation", "cold"] = "relaxation"
@@ -89,6 +97,17 @@ class Settings(BaseSettings):
     audit: Literal["during", "after"] = "during"
     submissions: PositiveInt = 5
 
+    @property
+    def runs_application(self) -> bool:
+        """Whether the generated application answers, and no solver or sampler in its place."""
+        return self.solver == self.sampler == "qaoa"
+
+    def solver_name(self, kernel: str) -> str:
+        """What gives the answer to a task for this kernel."""
+        if self.runs_application:
+            return kernel
+        return sampler_name(self.sampler) if self.solver == "qaoa" else self.solver
+
     @classmethod
     def settings_customise_sources(
         cls,
@@ -120,6 +139,8 @@ class StoredSettings(Settings):
 
 def load_settings(**flags: Any) -> Settings:
     """Merge the three sources; a flag of None was not given."""
+    # Consent to spend money is never taken from a file or the environment.
+    flags["yes"] = flags.get("yes") or False
     try:
         return Settings(**{name: value for name, value in flags.items() if value is not None})
     except ValidationError as error:

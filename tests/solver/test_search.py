@@ -176,7 +176,7 @@ def test_a_relaxation_past_its_work_limit_leaves_a_greedy_start(monkeypatch):
         ({"01 0": 8}, "one register"),
         ({"0120": 8}, "not one of its samples"),
         ({5: 8}, "not one of its samples"),
-        ({"0101": 7}, "add up to 7"),
+        ({"0101": 9}, "add up to 9"),
         ({}, "add up to 0"),
         ({"0101": 9, "0000": -1}, "whole numbers"),
         ({"0101": 6.5, "0000": 1.5}, "whole numbers"),

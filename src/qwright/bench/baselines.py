@@ -1,12 +1,10 @@
 """The classical baselines of one requirement, as a run with a stage for each."""
 
 import time
-from collections import Counter
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from pydantic import BaseModel
 
 from qwright.bench.requirements import read_benchmarks
@@ -91,6 +89,7 @@ def _solve(model: Model, settings: Settings, seconds: float, method: str) -> Fou
 
 def _search_uniformly(model: Model, settings: Settings, seconds: float) -> list[int]:
     """The control that shows what the circuits add to the search around them."""
+    from qwright.solver.samplers import drive, make_sampler
     from qwright.solver.search import Search, SearchOptions
 
     shared = {"seed", "start", "shots", "max_blocks", "tolerance"}
@@ -99,9 +98,4 @@ def _search_uniformly(model: Model, settings: Settings, seconds: float) -> list[
         seconds=seconds,
         **settings.model_dump(include=shared, exclude_none=True),
     )
-    search, rng = Search(model, options), np.random.default_rng(settings.seed)
-    for block in search:
-        width = len(block.bits)
-        counts = Counter(rng.integers(2**width, size=block.shots).tolist())
-        search.accept(block, None, {f"{state:0{width}b}": n for state, n in counts.items()})
-    return search.outcome().values
+    return drive(Search(model, options), make_sampler("uniform", settings.seed)).values

@@ -7,6 +7,12 @@ from qwright.record.results import QuantumWork
 from qwright.record.trace import Outcome
 
 
+class Sampling(BaseModel):
+    """What the trusted side knows of where an answer's samples came from."""
+
+    classical: bool = False
+
+
 class Answer(BaseModel):
     """An application's claims; nothing here is believed until it has been recomputed."""
 
@@ -16,6 +22,8 @@ class Answer(BaseModel):
     # The application's steps, in the order in which each first finished.
     steps: list[str] = []
     evidence: Outcome | VqeOutcome | GroverOutcome | None = None
+    # No claim: the trusted side replaces whatever the application put here.
+    sampling: Sampling | None = None
 
     @property
     def claims_feasible(self) -> bool:
@@ -24,6 +32,12 @@ class Answer(BaseModel):
         return self.evidence.feasible if isinstance(self.evidence, Outcome) else True
 
     def quantum_work(self) -> QuantumWork:
+        work = self._claimed_work()
+        if self.sampling and self.sampling.classical:
+            work.classical, work.max_qubits = True, 0
+        return work
+
+    def _claimed_work(self) -> QuantumWork:
         match self.evidence:
             case Outcome(trace=trace):
                 return QuantumWork.of(trace)

@@ -83,7 +83,10 @@ class RunFolder:
             versions={"python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
         )
         write_atomically(path / TRANSCRIPT, "")
-        return cls(path, record)
+        run = cls(path, record)
+        # The record has only the name of a sampler that was given as an object.
+        run.settings = settings
+        return run
 
     @classmethod
     def reopen(cls, path: Path, **changed_settings: Any) -> Self:

@@ -29,6 +29,8 @@ class ReferenceValue(BaseModel):
 class QuantumWork(BaseModel):
     """What the circuits did, and what was there before them."""
 
+    # Whether a classical solver or sampler stood in for the circuits.
+    classical: bool = False
     blocks: int = 0
     max_qubits: int = 0
     shots: int = 0
@@ -96,7 +98,7 @@ class RunResult(Result):
     objective: float | None
     reference: ReferenceValue
     gap: float | None
-    # A quantum kernel (qaoa, vqe, grover) or a classical solver (exact, anneal, ga).
+    # A quantum kernel (qaoa, vqe, grover), a classical solver (exact, anneal, ga), or a sampler.
     solver: str
     quantum: QuantumWork
     understood: list[str]
@@ -124,7 +126,7 @@ class RunResult(Result):
 
     def _contributions(self) -> SummaryRows:
         work, value = self.quantum, number_text(self.objective)
-        if self.solver in ("exact", "anneal", "ga"):
+        if work.classical and work.start is None:
             return [
                 ("Value", f"{value}, from the classical solver '{self.solver}': no circuit ran")
             ]
@@ -137,6 +139,11 @@ class RunResult(Result):
         start = number_text(work.start_objective) + ("" if work.start_feasible else ", infeasible")
         gain = moves if work.moves else "the classical start, unchanged"
         circuits = f"{counted(work.blocks, 'QAOA block')} of up to {work.max_qubits} qubits"
+        if self.solver != "qaoa":
+            kind = "the classical sampler" if work.classical else "the quantum sampler"
+            circuits = (
+                f"{counted(work.blocks, 'block')} from {kind} '{self.solver}', with no circuit"
+            )
         idle = "no circuit ran" if work.stopped_by == "deadline" else "no quantum step was needed"
         effort = f"{circuits}, {work.shots:,} shots" if work.blocks else idle
         rows = [

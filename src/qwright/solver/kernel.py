@@ -35,6 +35,22 @@ def qaoa_probabilities(diagonal: ArrayLike, gammas: ArrayLike, betas: ArrayLike)
     return probabilities
 
 
+def qaoa_counts(
+    diagonal: ArrayLike,
+    gammas: ArrayLike,
+    betas: ArrayLike,
+    shots: int,
+    random: np.random.Generator,
+) -> dict[str, int]:
+    """Measure the state `shots` times; qubit 0 is a key's last digit."""
+    chances = qaoa_probabilities(diagonal, gammas, betas)
+    drawn, digits = (
+        random.multinomial(shots, chances / chances.sum()),
+        chances.size.bit_length() - 1,
+    )
+    return {f"{state:0{digits}b}": int(drawn[state]) for state in np.flatnonzero(drawn).tolist()}
+
+
 def qaoa_gradient(
     diagonal: ArrayLike, gammas: ArrayLike, betas: ArrayLike
 ) -> tuple[float, Floats, Floats]:

@@ -15,7 +15,7 @@ from qwright.solver import training
 from qwright.solver.block_cost import block_cost
 from qwright.solver.circuit import to_qasm
 from qwright.solver.ising import Ising
-from qwright.solver.kernel import qaoa_energy, qaoa_probabilities
+from qwright.solver.kernel import qaoa_probabilities
 from qwright.solver.ledger import Ledger
 from qwright.solver.merge import merge
 from qwright.solver.options import SearchOptions
@@ -27,8 +27,6 @@ __all__ = ["Block", "Search", "SearchOptions"]
 
 log = logging.getLogger(__name__)
 
-# The angles of the block before are close already.
-TRAINING_STEPS = 4
 # Past this size a block's states are too many to score, so its chances are not recorded.
 MAX_LISTED_QUBITS = 16
 # Writing OpenQASM takes longer than running the circuit, so only the first moves keep theirs.
@@ -86,10 +84,9 @@ class Search:
 
     def train(self, block: Block) -> training.Angles:
         """QAOA angles for the block, trained on the kernel from those of the block before."""
-        turn, diagonal = self._turn_of(block), block.cost.diagonal
-        starts = self._angles, training.ramp(self.options.layers)
-        start = min(starts, key=lambda angles: qaoa_energy(diagonal, *angles))
-        self._angles = turn.angles = gammas, betas = training.train(diagonal, start, TRAINING_STEPS)
+        turn = self._turn_of(block)
+        gammas, betas = training.retrain(block.cost.diagonal, self._angles)
+        self._angles = turn.angles = gammas, betas
         return list(gammas), list(betas)
 
     def accept(
@@ -113,7 +110,7 @@ class Search:
             BlockRecord(
                 parent=self._parent,
                 bits=block.bits,
-                shots=block.shots,
+                shots=sum(counts.values()),
                 accepted=None if sample is None else format(sample, f"0{len(block.bits)}b"),
                 objective=standing[0],
                 feasible=standing[1],
@@ -220,6 +217,6 @@ def _samples(block: Block, counts: Mapping[str, int]) -> Samples:
             )
         if count < 1 or count != int(count):
             raise QwrightError(f"sample {key} has the count {count}: give whole numbers of shots")
-    if (total := sum(counts.values())) != block.shots:
+    if not 0 < (total := sum(counts.values())) <= block.shots:
         raise QwrightError(f"the counts add up to {total}, not to block.shots = {block.shots}")
     return np.sort([int(key, 2) for key in counts])

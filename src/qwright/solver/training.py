@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import minimize
 
-from qwright.solver.kernel import qaoa_gradient
+from qwright.solver.kernel import qaoa_energy, qaoa_gradient
 
 Angles = tuple[list[float], list[float]]
 
@@ -15,6 +15,12 @@ def ramp(layers: int) -> Angles:
     """An annealing schedule for a normalized cost; β is negative because the cost is minimized."""
     progress = (np.arange(layers) + 0.5) / layers
     return (0.5 + 1.8 * progress).tolist(), (0.75 * progress - 0.9).tolist()
+
+
+def retrain(diagonal: ArrayLike, previous: Angles) -> Angles:
+    """A few steps from the angles of the block before, which are close already, or from a ramp."""
+    starts = previous, ramp(len(previous[0]))
+    return train(diagonal, min(starts, key=lambda angles: qaoa_energy(diagonal, *angles)), 4)
 
 
 def train(

@@ -52,7 +52,10 @@ def resume(run: str | Path, **settings: Any) -> Result:
     given = {name for name, value in settings.items() if value is not None}
     changes = load_settings(**settings).model_dump(mode="json", include=given)
     proceed = pkgutil.resolve_name(f"qwright.workflows.{record.command.replace(' ', '.')}:proceed")
-    resumed: Result = carry_out(RunFolder.reopen(Path(run), **changes), proceed)
+    folder = RunFolder.reopen(Path(run), **changes)
+    if "sampler" in given:
+        folder.settings = folder.settings.model_copy(update={"sampler": settings["sampler"]})
+    resumed: Result = carry_out(folder, proceed)
     return resumed
 
 

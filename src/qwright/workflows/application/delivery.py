@@ -42,7 +42,7 @@ def deliver(
         objective=evidence.objective,
         reference=ReferenceValue(**reference.model_dump()),
         gap=evidence.gap,
-        solver=design.spec.kernel if settings.solver == "qaoa" else settings.solver,
+        solver=settings.solver_name(design.spec.kernel),
         quantum=QuantumWork() if isinstance(answer, str) else answer.quantum_work(),
         understood=design.understood,
         checks=evidence.checks,

@@ -8,7 +8,7 @@ from qwright.record.evidence import Evidence, Reference
 from qwright.record.trace import Outcome
 from qwright.settings import Settings
 from qwright.verify.verdict import no_answer, weigh
-from qwright.workflows.application.launching import Order, launch
+from qwright.workflows.application.launching import Application, launch
 from qwright.workflows.application.optimization import Optimization
 from qwright.workflows.application.problem import Problem
 
@@ -29,18 +29,22 @@ def gather_evidence(
         findings = problem.examine(answer, settings)
     except UnusableAnswerError as error:
         return no_answer(str(error), reference, settings.tolerance)
-    if settings.solver == "qaoa":
+    if settings.runs_application:
         idle = isinstance(answer.evidence, Outcome) and not answer.evidence.trace.blocks
         findings.provenance.append(was_followed(blueprint, answer.steps, not idle))
     return weigh(findings, reference, settings.tolerance)
 
 
-def trial(order: Order, problem: Problem, blueprint: Blueprint, reference: Reference) -> list[str]:
+def trial(
+    application: Application, problem: Problem, blueprint: Blueprint, reference: Reference
+) -> list[str]:
     """What is wrong with a program, from a short run; the reference's value is never told."""
     # From a cold start even the first blocks move, so that there is something to audit.
-    settings = order.settings.model_copy(update={"start": "cold", "solver": "qaoa"})
+    settings = application.settings.model_copy(
+        update={"start": "cold", "solver": "qaoa", "sampler": "qaoa"}
+    )
     brief = {"start": "cold", "decompose": "iterative", "max_blocks": TRIAL_BLOCKS}
-    ran, answer = launch(replace(order, options=order.options.model_copy(update=brief)))
+    ran, answer = launch(replace(application, options=application.options.model_copy(update=brief)))
     evidence = gather_evidence(problem, blueprint, answer or ran.failure or "", reference, settings)
     cut_short = isinstance(problem, Optimization)
     faults = [

@@ -14,7 +14,7 @@ from qwright.agents.encoding import Encoding
 from qwright.blocks.application import OPTIONS_FILE
 from qwright.blocks.job import JobOptions
 from qwright.errors import InputError, describe_invalid
-from qwright.record.answers import Answer, Launch
+from qwright.record.answers import Answer, Launch, Sampling
 from qwright.sandbox.checks import static_check
 from qwright.sandbox.execution import run_script
 from qwright.settings import Settings
@@ -26,13 +26,15 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Order:
+class Application:
     """All that one run needs; it travels to a worker, which must see the same data files."""
 
     source: str
     files: Sequence[Path]
     options: JobOptions
     settings: Settings
+    # Whether no model wrote any of it.
+    trusted: bool = False
     part: tuple[int, int] = (0, 1)
 
 
@@ -47,50 +49,58 @@ def job_options(settings: Settings, plan: Encoding) -> JobOptions:
     )
 
 
-def divide(order: Order, plan: Encoding) -> list[Order]:
+def divide(application: Application, plan: Encoding) -> list[Application]:
     """The runs that the plan and the settings call for: repeats, shares of the work, or one."""
     if plan.combination != "merge":
-        seeds = range(order.options.seed, order.options.seed + plan.repeats)
-        return [replace(order, options=order.options.model_copy(update={"seed": s})) for s in seeds]
-    settings = order.settings
+        seeds = range(application.options.seed, application.options.seed + plan.repeats)
+        return [
+            replace(application, options=application.options.model_copy(update={"seed": s}))
+            for s in seeds
+        ]
+    settings = application.settings
     spread = plan.decomposition == "disjoint" or settings.scheduler
     parts = settings.workers or (min(os.cpu_count() or 1, 4) if spread else 1)
-    return [replace(order, part=(part, parts)) for part in range(parts)]
+    return [replace(application, part=(part, parts)) for part in range(parts)]
 
 
-def launch_all(orders: list[Order]) -> list[tuple[Launch, Answer | None]]:
-    settings = orders[0].settings
-    if len(orders) == 1 and not settings.scheduler:
-        return [launch(orders[0])]
+def launch_all(copies: list[Application]) -> list[tuple[Launch, Answer | None]]:
+    settings = copies[0].settings
+    if len(copies) == 1 and not settings.scheduler:
+        return [launch(copies[0])]
     ended = {}
-    for done in run_each(launch, orders, scheduler=settings.scheduler, workers=settings.workers):
+    for done in run_each(launch, copies, scheduler=settings.scheduler, workers=settings.workers):
         if isinstance(done.error, InputError):
             raise done.error
         lost = Launch(isolation="none", seconds=0, failure=f"A worker failed: {done.error!r}")
         ended[done.index] = done.value or (lost, None)
-        log.info("part %d of %d ended", len(ended), len(orders))
-    return [ended[index] for index in range(len(orders))]
+        log.info("part %d of %d ended", len(ended), len(copies))
+    return [ended[index] for index in range(len(copies))]
 
 
-def launch(order: Order) -> tuple[Launch, Answer | None]:
-    settings = order.settings
-    if findings := static_check(order.source):
+def launch(application: Application) -> tuple[Launch, Answer | None]:
+    settings = application.settings
+    if findings := static_check(application.source):
         return Launch(isolation="none", seconds=0, failure=f"Not run: {findings[0]}"), None
-    files = [file.resolve() for file in order.files]
+    files = [file.resolve() for file in application.files]
     arguments = [f"--data={file}" for file in files]
     numba_cache = warm()
     # The sandbox's clock also runs while the application imports its libraries.
-    arguments += ["--evidence", f"--started={time.monotonic()}", "--part", *map(str, order.part)]
+    arguments += [
+        "--evidence",
+        f"--started={time.monotonic()}",
+        "--part",
+        *map(str, application.part),
+    ]
     with tempfile.TemporaryDirectory(prefix="qwright-") as folder:
         script, options = Path(folder, "main.py"), Path(folder, OPTIONS_FILE)
-        script.write_text(order.source, "utf-8")
-        options.write_text(order.options.model_dump_json())
+        script.write_text(application.source, "utf-8")
+        options.write_text(application.options.model_dump_json())
         ran = run_script(
             script,
             arguments,
             inputs=[options, *files],
             limits=sandbox_limits(settings),
-            trusted=settings.model is None,
+            trusted=application.trusted,
             allow_unisolated=settings.allow_unsandboxed_code,
             on_progress=lambda line: log.info("%s", line) if line.startswith("block ") else None,
             numba_cache=numba_cache,
@@ -99,7 +109,9 @@ def launch(order: Order) -> tuple[Launch, Answer | None]:
     if ran.failure:
         return record, None
     try:
-        return record, Answer.model_validate_json(ran.stdout.rstrip().rpartition("\n")[2])
+        answer = Answer.model_validate_json(ran.stdout.rstrip().rpartition("\n")[2])
     except ValidationError as error:
         record.failure = f"The program printed no answer ({describe_invalid(error, 2)})."
         return record, None
+    answer.sampling = Sampling()
+    return record, answer

@@ -81,7 +81,7 @@ class Optimization:
             reported=answer.objective,
             objective=objective,
             feasible=Check(name="feasible", passed=not broken, detail=detail),
-            provenance=self._audit(answer, values, settings) if settings.solver == "qaoa" else [],
+            provenance=self._audit(answer, values, settings) if settings.runs_application else [],
         )
 
     def _audit(self, answer: Answer, values: list[int], settings: Settings) -> list[Check]:

@@ -17,7 +17,7 @@ from qwright.workflows.application.building import Builder
 from qwright.workflows.application.delivery import deliver
 from qwright.workflows.application.execution import execute_and_combine
 from qwright.workflows.application.judging import gather_evidence, trial
-from qwright.workflows.application.launching import Order, job_options
+from qwright.workflows.application.launching import Application, job_options
 from qwright.workflows.application.optimization import Optimization
 from qwright.workflows.application.problem import Problem
 
@@ -80,8 +80,10 @@ class Pipeline:
         )
         if spec.kernel == "none":
             raise QwrightError(f"No quantum kernel suits this task. {spec.reason}")
-        if spec.kernel != "qaoa" and settings.solver != "qaoa":
-            raise InputError(f"--solver {settings.solver} optimizes; this is a {spec.kernel} task.")
+        if spec.kernel != "qaoa" and not settings.runs_application:
+            raise InputError(
+                f"{settings.solver_name(spec.kernel)} optimizes; this is a {spec.kernel} task."
+            )
         graph = run.stage(
             "blueprint",
             blueprint.Blueprint,
@@ -130,9 +132,9 @@ class Pipeline:
             "reference", Reference, partial(problem.solve_classically, self.settings)
         )
 
-    def _order(self, design: codegen.Design, source: str) -> Order:
+    def _order(self, design: codegen.Design, source: str) -> Application:
         options = job_options(self.settings, design.encoding)
-        return Order(source, self.assignment.files, options, self.settings)
+        return Application(source, self.assignment.files, options, self.settings, not self.agents)
 
     def _player(self, role: str) -> str:
         return self.agents.player(role) if self.agents else "rules"

@@ -1,0 +1,59 @@
+"""What can answer in the application's place: a classical solver, or another sampler."""
+
+import time
+
+from qwright.blocks.job import Job, JobOptions
+from qwright.errors import InputError
+from qwright.record.answers import Answer, Launch, Sampling
+from qwright.record.evidence import Reference
+from qwright.record.folder import RunFolder
+from qwright.settings import sampler_name
+from qwright.workflows.application.optimization import Optimization
+
+
+def solve_directly(
+    run: RunFolder, problem: Optimization, options: JobOptions
+) -> tuple[Launch, Answer | None]:
+    """This is Qwright's own code, so it needs no sandbox and no audit."""
+    began = time.monotonic()
+    answer = _SOLVERS[run.settings.solver](run, problem, options)
+    failure = None if answer else "The exact solver found no solution within reference_seconds."
+    return Launch(isolation="none", seconds=time.monotonic() - began, failure=failure), answer
+
+
+def _search(run: RunFolder, problem: Optimization, options: JobOptions) -> Answer:
+    from qwright.solver.samplers import drive, make_sampler
+
+    sampler = make_sampler(run.settings.sampler, options.seed)
+    if sampler.paid and not run.settings.yes:
+        raise InputError(
+            f"{sampler_name(run.settings.sampler)} is paid for, and is called once a block: limit "
+            "the calls with max_blocks=, and agree with yes=True. Nothing was sent."
+        )
+    outcome = drive(Job([], options).search(problem.model), sampler)
+    answer = problem.answer(outcome.values, outcome)
+    return answer.model_copy(update={"sampling": Sampling(classical=sampler.classical)})
+
+
+def _exact(run: RunFolder, problem: Optimization, _: JobOptions) -> Answer | None:
+    values = Reference.model_validate(run.record.artifact("reference")).values
+    return None if values is None else _classical(problem.answer(values))
+
+
+def _anneal(_: RunFolder, problem: Optimization, options: JobOptions) -> Answer:
+    from qwright.solver.classical import anneal
+
+    return _classical(problem.answer(anneal(problem.model, options.seed, options.seconds)))
+
+
+def _genetic(_: RunFolder, problem: Optimization, options: JobOptions) -> Answer:
+    from qwright.solver.classical import genetic
+
+    return _classical(problem.answer(genetic(problem.model, options.seed, options.seconds)))
+
+
+def _classical(answer: Answer) -> Answer:
+    return answer.model_copy(update={"sampling": Sampling(classical=True)})
+
+
+_SOLVERS = {"qaoa": _search, "exact": _exact, "anneal": _anneal, "ga": _genetic}
