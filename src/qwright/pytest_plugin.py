@@ -3,6 +3,9 @@
 pytest loads this wherever Qwright is installed, so it imports nothing heavy.
 """
 
+import os
+import re
+from collections.abc import Generator
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -12,6 +15,8 @@ from qwright.suites.identity import address, clean_id, dotted_module, split_node
 from qwright.suites.selection import CANDIDATES, SELECTED
 
 _STALE_SHOWN = 10
+# What tells apart one test's runs on two hosts: "tests/test_a.py::test_b (linux)".
+_QUALIFIER = re.compile(r" \([^()]*\)$")
 
 
 class _Summary(TypedDict):
@@ -45,41 +50,65 @@ class _Selection:
         self.selected = _read_ids(folder / SELECTED)
         if not self.selected:
             raise pytest.UsageError(f"qwright: {folder / SELECTED} selects no tests")
-        self.known = _read_ids(folder / CANDIDATES) | self.selected
+        self.candidates = _read_ids(folder / CANDIDATES)
         self.summary: _Summary | None = None
+        self.collected: set[Path] = set()
+        self.uncollectable: set[Path] = set()
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
+        report = (yield).get_result()
+        (self.collected if report.passed else self.uncollectable).add(collector.path)
 
     # First, so that the tests which -k and -m remove are not taken for stale.
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_modifyitems(
-        self, config: pytest.Config, items: list[pytest.Item]
+        self, session: pytest.Session, config: pytest.Config, items: list[pytest.Item]
     ) -> None:
-        files = {split_node_id(test)[0] for test in self.known.values()}
+        files = {split_node_id(test)[0] for test in [*self.candidates, *self.selected]}
         root = _recorded_root(config.rootpath, {item.path for item in items}, files)
+        paths = {file: _without_prefix(file, root) for file in files}
+        chosen = _by_address(self.selected, paths)
+        known = _by_address(self.candidates, paths) | chosen
         found = {item: _address_of(item, root) for item in items}
         present = set(found.values())
-        searched = [(config.invocation_params.dir / arg).resolve() for arg in config.args]
+        # A parameter's id may differ in every run. Such a test runs, as new.
+        renamed = {key.partition("[")[0] for key in present if key not in known}
+        listed = self._fully_listed(config)
         stale = [
             test
-            for key, test in self.selected.items()
-            if key not in present and _was_sought(root / split_node_id(test)[0], searched)
+            for key, test in chosen.items()
+            if key not in present and key.partition("[")[0] not in renamed
+            if (file := root / split_node_id(test)[0]) in listed or not _exists(file)
         ]
-        dropped = {key for key in present if key in self.known and key not in self.selected}
+        dropped = (present & known.keys()) - chosen.keys()
+        if config.getoption("lf", False):
+            failed = config.cache.get("cache/lastfailed", {})
+            dropped -= {key for item, key in found.items() if item.nodeid in failed}
         refusal = ""
-        if len(stale) == len(self.selected):
+        if len(stale) == len(chosen) and not session.testsfailed:
             refusal = "none of the selected tests exists here; select again from fresh data"
             dropped = present
         config.hook.pytest_deselected(items=[item for item in items if found[item] in dropped])
         items[:] = [item for item in items if found[item] not in dropped]
-        selected = sum(found[item] in self.selected for item in items)
+        selected = sum(found[item] in chosen for item in items)
         self.summary = _Summary(
             selected=selected,
-            new=len(items) - selected,
+            new=sum(found[item] not in known for item in items),
             deselected=len(found) - len(items),
             stale=stale,
             refusal=refusal,
         )
         if hasattr(config, "workeroutput"):
             config.workeroutput["qwright"] = self.summary
+
+    def _fully_listed(self, config: pytest.Config) -> set[Path]:
+        """The files of which this session saw every test. Only there can one be missing."""
+        if config.getoption("lf", False):
+            return set()
+        named = [split_node_id(argument)[0] for argument in config.args if "::" in argument]
+        partly = {(config.invocation_params.dir / file).resolve() for file in named}
+        return {p for p in self.collected - self.uncollectable if p.resolve() not in partly}
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
@@ -106,15 +135,29 @@ class _Selection:
                 write(f"  {test}", yellow=True)
 
 
-def _read_ids(path: Path) -> dict[str, str]:
-    """Ids by address, since JUnit XML does not say where a file's path ends and a class begins."""
+def _read_ids(path: Path) -> list[str]:
     try:
         ids = map(clean_id, path.read_text("utf-8-sig").splitlines())
     except (OSError, UnicodeDecodeError) as error:
         raise pytest.UsageError(
             f"qwright: cannot read {path.name}; give the --out folder of a run ({error})"
         ) from error
-    return {address(test): test for test in ids if test}
+    return [_QUALIFIER.sub("", test) if ".py::" in test else test for test in ids if test]
+
+
+def _by_address(ids: list[str], paths: dict[str, str]) -> dict[str, str]:
+    """Ids by address, since JUnit XML does not say where a file's path ends and a class begins."""
+    parts = (test.partition("::") for test in ids)
+    return {address(test): test for test in (paths[f] + mark + name for f, mark, name in parts)}
+
+
+def _without_prefix(file: str, root: Path) -> str:
+    """`--junit-prefix` puts folders that do not exist before a test's file."""
+    parts = file.split("/")
+    while len(parts) > 1 and not os.path.lexists(root / parts[0]):
+        parts.pop(0)
+    shorter = "/".join(parts)
+    return shorter if len(parts) > 1 or _exists(root / shorter) else file
 
 
 def _recorded_root(rootdir: Path, collected: set[Path], files: set[str]) -> Path:
@@ -137,11 +180,6 @@ def _address_of(item: pytest.Item, root: Path) -> str:
     if item.path.is_relative_to(root):
         file = item.path.relative_to(root).as_posix()
     return address(clean_id(f"{file}::{name}"))
-
-
-def _was_sought(file: Path, searched: list[Path]) -> bool:
-    """A test in a folder that this session did not look at is not stale."""
-    return not _exists(file) or any(file.resolve().is_relative_to(path) for path in searched)
 
 
 def _exists(file: Path) -> bool:

@@ -85,6 +85,43 @@ def test_a_selection_that_would_run_nothing_is_refused(project, selected, worker
     assert not passed
 
 
+def test_selected_tests_that_were_not_looked_for_are_not_stale(project):
+    write(project / "sel" / "selected.txt", ADDRESS)
+    finished, passed = select(project, "--ignore=tests/unit")
+    assert (finished.returncode, passed) == (0, [])
+    assert "stale" not in finished.stdout
+
+
+def test_an_import_error_is_reported_as_pytest_reports_it(project):
+    write(project / "shop.py", "import missing\n")
+    finished, _ = select(project)
+    assert finished.returncode == pytest.ExitCode.INTERRUPTED
+    assert "stale" not in finished.stdout
+
+
+def test_last_failed_tests_run_when_asked_for(project):
+    write(project / ".pytest_cache/v/cache/lastfailed", f'{{"{PRICE}_bulk": true}}')
+    finished, passed = select(project, "--lf")
+    assert (finished.returncode, passed) == (0, ["test_price_bulk"])
+    assert "stale" not in finished.stdout
+
+
+def test_a_test_whose_parameter_id_changes_runs_under_its_new_id(project):
+    write(project / "sel" / "selected.txt", "tests/unit/test_label.py::test_label[9f2c]")
+    write(project / "sel" / "candidates.txt", PRICE)
+    finished, passed = select(project, "-k", "words or price and not bulk and not Member")
+    assert (finished.returncode, passed) == (0, ["test_label[two words]"])
+    assert "stale" not in finished.stdout
+
+
+@pytest.mark.parametrize("spelling", ["linux/{}", "{} (linux)"])
+def test_ids_with_a_junit_prefix_or_a_qualifier_match(project, spelling):
+    for file in (project / "sel").glob("*.txt"):
+        write(file, "\n".join(map(spelling.format, file.read_text("utf-8").splitlines())))
+    finished, passed = select(project)
+    assert (finished.returncode, passed) == (0, ["test_label[::1]", "test_price"])
+
+
 def test_the_plugin_imports_nothing_heavy():
     code = "import sys, qwright.pytest_plugin; print({'numpy', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -95,7 +95,7 @@ def run_pytest(folder, *arguments):
     """Run pytest in a process of its own, with only the plugins that the arguments name."""
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("PYTEST_", "COV"))}
     environment |= {"COVERAGE_CORE": "ctrace", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    command = [sys.executable, "-m", "pytest", "-p", "qwright", "-p", "no:cacheprovider"]
+    command = [sys.executable, "-m", "pytest", "-p", "qwright"]
     return subprocess.run(
         [*command, *map(str, arguments)],
         cwd=folder,
