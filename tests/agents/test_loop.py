@@ -8,6 +8,7 @@ from support.scripted import call, script
 
 from qwright.agents import prompting
 from qwright.agents.loop import Agents, AttemptsExhaustedError, BudgetError
+from qwright.agents.prompting import data
 from qwright.agents.replies import Code
 from qwright.errors import InputError, QwrightError, WaitingForReply
 from qwright.record.folder import read_record
@@ -124,6 +125,22 @@ def test_manual_requests_stand_alone_and_replay(ask, ask_elsewhere):
     assert ask_elsewhere(Sense, replay, "Reworded.", tools=[save]).sense == "max"
     stage = ask_elsewhere.run.record.stages[0]
     assert (stage.player, stage.usage) == ("replay of manual", ask.run.record.usage)
+
+
+@pytest.mark.parametrize(
+    ("request_now", "words"),
+    [
+        (f"Go. {data('requirement', 'In 20 s.')}", None),
+        (f"Now go. {data('requirement', 'In 20 s.')}", "in other words"),
+        (f"Go. {data('requirement', 'In 30 s.')}", "a change in the requirement"),
+    ],
+)
+def test_a_replay_notices_a_changed_request(request_now, words, ask, ask_elsewhere, monkeypatch):
+    model = script(monkeypatch, writer=[{"sense": "min"}])
+    ask(Sense, {"model": model.name}, f"Go. {data('requirement', 'In 20 s.')}")
+    assert ask_elsewhere(Sense, {"model": f"replay:{ask.folder}"}, request_now).sense == "min"
+    notes = Agents(ask_elsewhere.run, ask_elsewhere.run.settings).notes()
+    assert [words in note for note in notes] == ([True] if words else [])
 
 
 def test_a_replay_that_goes_differently_says_so(ask, ask_elsewhere, monkeypatch):

@@ -27,6 +27,7 @@ def test_vqe_finds_the_ground_energy(examples):
     result = replayed("vqe", examples / "vqe" / "requirement.txt")
     assert (result.verdict, result.solver) == ("cross_checked", "vqe")
     assert result.objective == pytest.approx(-4.950528, abs=1e-4)
+    assert not any("a change in" in note for note in result.notes)
 
 
 def test_grover_obeys_every_rule(examples):

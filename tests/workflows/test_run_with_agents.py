@@ -183,7 +183,26 @@ def test_prompts_do_not_grow_with_the_data(monkeypatch):
     for count in (50, 50_000):
         tests = {f"case{n}": (n % 7 + 1, n % 11) for n in range(count)}
         model, run = run_scripted(monkeypatch, {}, tests, f"run{count}", max_requests=1)
-        monkeypatch.setattr("qwright.workflows.run.Pipeline.complete", lambda self: None)
+        monkeypatch.setattr("qwright.workflows.run.build_and_verify", lambda *_: None)
         run()
         sizes.append(len(model.sent_to("parse")[0]))
     assert 0 <= sizes[1] - sizes[0] < 20
+
+
+def players(folder="run"):
+    return {stage.name: stage.player for stage in read_record(Path(folder)).stages}
+
+
+def test_the_rules_can_be_given_any_role(monkeypatch):
+    ruled = dict.fromkeys(["parse", "encoding", "codegen", "verification"], "rules")
+    model, run = run_scripted(monkeypatch, {}, models=ruled, solver="exact")
+    assert run().selected == best_selection()
+    assert [role for role, _ in model.requests] == ["analysis", "review"]
+    assert (players()["blueprint"], players()["review"]) == ("rules", "scripted")
+
+
+def test_the_rules_refuse_a_role_that_is_beyond_them(monkeypatch):
+    general = {"parse": [TASK | {"about_tests": False, "selection": None}]}
+    _, run = run_scripted(monkeypatch, general, models={"encoding": "rules"})
+    with pytest.raises(qwright.InputError, match="let a model play encoding"):
+        run()

@@ -4,9 +4,10 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from qwright.agents.brief import Brief
 from qwright.agents.loop import Agents
-from qwright.agents.parse import RunTask
-from qwright.agents.prompting import data
+from qwright.agents.players import Role
+from qwright.errors import InputError, QwrightError
 from qwright.settings import Settings
 
 Kernel = Literal["qaoa", "vqe", "grover"]
@@ -26,40 +27,45 @@ class KernelSpec(BaseModel):
 FORMULATIONS = {"qaoa": ("qubo", "ising"), "vqe": ("hamiltonian",), "grover": ("cnf",)}
 
 
-def analyse(agents: Agents | None, task: RunTask, described: str, settings: Settings) -> KernelSpec:
-    block = min(settings.block_qubits, settings.qubits)
-    if agents is None:
-        return KernelSpec(
-            kernel="qaoa",
-            formulation="qubo",
-            qubits=block,
-            quantum_part="Sample good assignments of one block of variables, the others clamped.",
-            classical_part="Presolve, the start, choosing blocks, angles, scoring samples.",
-            reason="The decisions are discrete, and a block's cost is quadratic or nearly so.",
-        )
+def _by_rules(brief: Brief) -> KernelSpec:
+    return KernelSpec(
+        kernel="qaoa",
+        formulation="qubo",
+        qubits=min(brief.settings.block_qubits, brief.settings.qubits),
+        quantum_part="Sample good assignments of one block of variables, the others clamped.",
+        classical_part="Presolve, the start, choosing blocks, angles, scoring samples.",
+        reason="The decisions are discrete, and a block's cost is quadratic or nearly so.",
+    )
+
+
+def _by_model(agents: Agents, brief: Brief) -> KernelSpec:
+    budget = brief.settings.qubits
     request = (
-        f"{data('task', brief(task))}\n{data('data files', described)}\n"
-        f"The budget is {settings.qubits} qubits; QAOA blocks have at most {block}."
+        f"{brief.task_text}\n{brief.data_text}\nThe budget is {budget} qubits; "
+        f"QAOA blocks have at most {min(brief.settings.block_qubits, budget)}."
     )
     return agents.ask(
         "analysis",
         request,
         KernelSpec,
-        check=lambda spec: _faults(spec, task, settings),
+        check=lambda spec: _faults(spec, brief),
         guidance=["kernels"],
     )
 
 
-def brief(task: RunTask) -> dict[str, object]:
-    """What later roles need of a task."""
-    shown = task.model_dump(exclude={"quotes", "questions"}, exclude_defaults=True)
-    if task.selection:
-        # Its defaults are spelled out, as only Parse is told what they are.
-        shown["selection"] = {k: v for k, v in task.selection.model_dump().items() if v}
-    return shown
+ANALYSIS = Role("analysis", KernelSpec, _by_rules, _by_model)
 
 
-def _faults(spec: KernelSpec, task: RunTask, settings: Settings) -> list[str]:
+def stop_if_unsuited(spec: KernelSpec, settings: Settings) -> None:
+    if spec.kernel == "none":
+        raise QwrightError(f"No quantum kernel suits this task. {spec.reason}")
+    if spec.kernel != "qaoa" and not settings.runs_application:
+        solver = settings.solver_name(spec.kernel)
+        raise InputError(f"{solver} optimizes; this is a {spec.kernel} task.")
+
+
+def _faults(spec: KernelSpec, brief: Brief) -> list[str]:
+    settings = brief.settings
     if spec.kernel == "none":
         return []
     faults = []
@@ -67,6 +73,6 @@ def _faults(spec: KernelSpec, task: RunTask, settings: Settings) -> list[str]:
         faults.append(f"{spec.kernel} takes {' or '.join(FORMULATIONS[spec.kernel])}.")
     if not 1 <= spec.qubits <= settings.qubits:
         faults.append(f"`qubits` must be from 1 to the budget, {settings.qubits}.")
-    if task.about_tests and spec.kernel != "qaoa":
+    if brief.suite and spec.kernel != "qaoa":
         faults.append("A selection of tests is an optimization over bits, which only qaoa solves.")
     return faults

@@ -7,17 +7,19 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from qwright.agents.analysis import KernelSpec, brief
+from qwright.agents.analysis import KernelSpec
+from qwright.agents.brief import Brief
 from qwright.agents.loop import Agents
-from qwright.agents.parse import RunTask
+from qwright.agents.players import Role
 from qwright.agents.prompting import data
+from qwright.errors import InputError
 from qwright.record.evidence import Check
 from qwright.settings import Settings
 
 BUILDER = "build_model"
 
 
-class Node(BaseModel):
+class Step(BaseModel):
     name: str = Field(description="a Python function's name")
     kind: Literal["classical", "quantum"]
     does: str
@@ -32,16 +34,15 @@ class Feasibility(BaseModel):
 class Blueprint(BaseModel):
     """Blueprint's artifact."""
 
-    nodes: list[Node] = Field(min_length=3, max_length=10)
+    nodes: list[Step] = Field(min_length=3, max_length=10)
     edges: list[tuple[str, str]] = Field(description="[from, to]: the flow of data, with no cycle")
     feasibility: Feasibility
 
 
-def plan(agents: Agents | None, task: RunTask, spec: KernelSpec, settings: Settings) -> Blueprint:
-    if agents is None:
-        return _block_search(spec, settings)
+def _by_model(agents: Agents, brief: Brief, spec: KernelSpec) -> Blueprint:
+    settings = brief.settings
     request = (
-        f"{data('task', brief(task))}\n{data('kernel', spec)}\n"
+        f"{brief.task_text}\n{data('kernel', spec)}\n"
         f"The application has {settings.sandbox_seconds:g} s."
     )
     return agents.ask(
@@ -53,13 +54,16 @@ def plan(agents: Agents | None, task: RunTask, spec: KernelSpec, settings: Setti
     )
 
 
-def _block_search(spec: KernelSpec, settings: Settings) -> Blueprint:
+def _by_rules(brief: Brief, spec: KernelSpec) -> Blueprint:
+    settings = brief.settings
+    if spec.kernel != "qaoa":
+        raise InputError(f"The rules plan and write only for qaoa; this is a {spec.kernel} task.")
     nodes = [
-        Node(name="load", kind="classical", does="Read the data."),
-        Node(name=BUILDER, kind="classical", does="State the objective and constraints."),
-        Node(name="build_circuit", kind="quantum", does="Write a block's QAOA circuit."),
-        Node(name="sample", kind="quantum", does="Run the circuit and count the outcomes."),
-        Node(name="decode", kind="classical", does="Name the best solution's choices."),
+        Step(name="load", kind="classical", does="Read the data."),
+        Step(name=BUILDER, kind="classical", does="State the objective and constraints."),
+        Step(name="build_circuit", kind="quantum", does="Write a block's QAOA circuit."),
+        Step(name="sample", kind="quantum", does="Run the circuit and count the outcomes."),
+        Step(name="decode", kind="classical", does="Name the best solution's choices."),
     ]
     # A block takes a few hundredths of a second, and the search keeps to its time limit.
     circuits = settings.max_blocks or 300
@@ -69,6 +73,9 @@ def _block_search(spec: KernelSpec, settings: Settings) -> Blueprint:
         edges=list(pairwise(node.name for node in nodes)),
         feasibility=Feasibility(qubits=spec.qubits, circuits=circuits, seconds=seconds),
     )
+
+
+BLUEPRINT = Role("blueprint", Blueprint, _by_rules, _by_model)
 
 
 def graph_faults(blueprint: Blueprint, spec: KernelSpec, settings: Settings) -> list[str]:

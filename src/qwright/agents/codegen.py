@@ -9,23 +9,22 @@ from pydantic import BaseModel, Field
 from qwright.agents import manuals
 from qwright.agents.analysis import KernelSpec
 from qwright.agents.blueprint import Blueprint
+from qwright.agents.brief import Brief
 from qwright.agents.encoding import Encoding
 from qwright.agents.loop import Agents
+from qwright.agents.players import Role
 from qwright.agents.prompting import data
 from qwright.agents.replies import Code
 from qwright.agents.stock_application import stock_application
 from qwright.errors import QwrightError
 from qwright.sandbox import checks
-from qwright.settings import Settings
 
 
 @dataclass(frozen=True)
 class Design:
     """All that was settled before any of the application is written."""
 
-    text: str
-    understood: list[str]
-    about_tests: bool
+    brief: Brief
     spec: KernelSpec
     blueprint: Blueprint
     encoding: Encoding
@@ -36,7 +35,7 @@ class ToolUse(BaseModel):
     faults: list[str]
 
 
-class Program(BaseModel):
+class GeneratedCode(BaseModel):
     """Codegen's artifact."""
 
     source: str
@@ -50,31 +49,34 @@ class Done(BaseModel):
     summary: str = Field(description="one sentence on the stored program")
 
 
-def _by_rules(design: Design) -> Program:
-    source = stock_application(design.understood, design.encoding.builder, design.about_tests)
+# Runs a program briefly, and returns its faults.
+TryProgram = Callable[[str], list[str]]
+
+
+def _by_rules(
+    design: Design, trial: TryProgram, earlier: GeneratedCode | None, findings: list[str]
+) -> GeneratedCode:
+    brief = design.brief
+    source = stock_application(brief.understood, design.encoding.builder, bool(brief.suite))
     faults = [str(finding) for finding in checks.static_check(source)]
     feedback = [ToolUse(tool="static_check", faults=faults)]
-    return Program(source=source, feedback=feedback, faults=faults, compiles=not faults)
+    return GeneratedCode(source=source, feedback=feedback, faults=faults, compiles=not faults)
 
 
-def write(
-    agents: Agents | None,
+def _by_model(
+    agents: Agents,
     design: Design,
-    settings: Settings,
-    trial: Callable[[str], list[str]],
-    earlier: Program | None,
+    trial: TryProgram,
+    earlier: GeneratedCode | None,
     findings: list[str],
-) -> Program:
-    """`trial` runs a source briefly and returns its faults; `findings` are Review's."""
-    if agents is None:
-        return _by_rules(design)
-    bench = _Workbench(design, settings, trial, earlier.source if earlier else "")
+) -> GeneratedCode:
+    bench = _Workbench(design, trial, earlier.source if earlier else "")
     parts = [
-        data("reading", design.understood),
+        data("reading", design.brief.understood),
         data("kernel", design.spec),
         data("blueprint", design.blueprint.model_dump(exclude={"feasibility"})),
         data("builder", design.encoding.builder),
-        _CONTRACTS[design.about_tests, design.spec.kernel == "vqe"],
+        _CONTRACTS[bool(design.brief.suite), design.spec.kernel == "vqe"],
     ]
     if earlier:
         parts += [data("stored program", earlier.source), data("review: mend these", findings)]
@@ -90,10 +92,12 @@ def write(
     if not bench.source:
         raise QwrightError("The codegen role never stored a program.")
     faults = bench.faults()
-    return Program(
+    return GeneratedCode(
         source=bench.source, feedback=bench.feedback, faults=faults, compiles=bench.compiles()
     )
 
+
+CODEGEN = Role("codegen", GeneratedCode, _by_rules, _by_model)
 
 _CONTRACTS = {
     (True, False): "The builder takes `job.suite()`. `main(job)` returns "
@@ -108,10 +112,8 @@ _CONTRACTS = {
 class _Workbench:
     """The one candidate program, and the seven tools around it."""
 
-    def __init__(
-        self, design: Design, settings: Settings, trial: Callable[[str], list[str]], source: str
-    ) -> None:
-        self.kernel, self.settings, self.source = design.spec.kernel, settings, source
+    def __init__(self, design: Design, trial: TryProgram, source: str) -> None:
+        self.kernel, self.settings, self.source = design.spec.kernel, design.brief.settings, source
         self.feedback: list[ToolUse] = []
         self._trial = functools.cache(trial)
         self._import_faults = functools.cache(self._check_imports)

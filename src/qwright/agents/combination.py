@@ -2,8 +2,9 @@
 
 from pydantic import BaseModel, Field
 
-from qwright.agents.encoding import Encoding
+from qwright.agents.codegen import Design
 from qwright.agents.loop import Agents
+from qwright.agents.players import Role
 from qwright.agents.prompting import data
 from qwright.record.answers import Answer
 
@@ -25,10 +26,6 @@ class Choice(BaseModel):
     reason: str
 
 
-def needs_agent(plan: Encoding, answers: list[Answer]) -> bool:
-    return plan.combination == "agent" and len(answers) > 1
-
-
 def merged(answers: list[Answer], whole: Answer) -> Combined:
     """`whole` holds those of the parts' moves that help on the whole instance."""
     reason = "Each part's moves were kept only where the true objective and constraints allow."
@@ -42,13 +39,18 @@ def best(answers: list[Answer], sign: int) -> Combined:
     return _combined("best", answers, reason, winner)
 
 
-def by_model(agents: Agents, text: str, plan: Encoding, answers: list[Answer]) -> Combined:
+def _by_rules(design: Design, answers: list[Answer], sign: int) -> Combined:
+    return best(answers, sign)
+
+
+def _by_model(agents: Agents, design: Design, answers: list[Answer], sign: int) -> Combined:
     """The agent only chooses, so it cannot make up a solution or a value."""
     candidates = [
         {"number": number, "objective": answer.objective, "choices": _choices(answer)}
         for number, answer in enumerate(answers)
     ]
-    parts = {"requirement": text, "preference": plan.preference, "candidates": candidates}
+    text, preference = design.brief.text, design.encoding.preference
+    parts = {"requirement": text, "preference": preference, "candidates": candidates}
     choice = agents.ask(
         "combination",
         "\n".join(data(name, content) for name, content in parts.items()),
@@ -56,6 +58,9 @@ def by_model(agents: Agents, text: str, plan: Encoding, answers: list[Answer]) -
         check=lambda choice: [] if choice.candidate < len(answers) else ["No such candidate."],
     )
     return _combined("agent", answers, choice.reason, answers[choice.candidate])
+
+
+COMBINATION = Role("combination", Combined, _by_rules, _by_model)
 
 
 def _choices(answer: Answer) -> list[str]:

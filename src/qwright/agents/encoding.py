@@ -5,11 +5,29 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from qwright.agents.analysis import KernelSpec, brief
+from qwright.agents.analysis import KernelSpec
+from qwright.agents.brief import Brief
 from qwright.agents.loop import Agents
-from qwright.agents.parse import RunTask
+from qwright.agents.players import Role
 from qwright.agents.prompting import data
 from qwright.agents.replies import Code
+from qwright.errors import InputError
+
+_SUITE = (
+    "`data` is a suite: `data.ids` (test ids), `data.column(name)` (floats, a test each), "
+    "`data.text(name)` (strings), `data.coverages[key].matrix` (tests x items, for `covered`). "
+    "Begin with `model.binaries(data.ids)`, and return the Model. Where the task has a "
+    "`selection`, add no other variable, and state exactly that objective: its share forms "
+    "minimize the weighted sum of share (min) or 1 - share (max), each squared for "
+    "squared_shares."
+)
+_FILES = (
+    "`data` is a list with the contents of each data file: a table's rows as dicts, a JSON file's "
+    "value, any other file's text. Return a {returns}."
+)
+RETURNS = {"qaoa": "Model", "vqe": "PauliSum", "grover": "Cnf"}
+# Runs a builder, and returns its faults.
+TryBuilder = Callable[[str], list[str]]
 
 
 class Encoding(BaseModel):
@@ -22,23 +40,18 @@ class Encoding(BaseModel):
     builder: Code = Field(description="its imports and `def build_model(data)`")
 
 
-def by_rules(builder: str, decompose: Literal["iterative", "disjoint"] | None) -> Encoding:
-    return Encoding(decomposition=decompose or "iterative", combination="merge", builder=builder)
+def _by_rules(brief: Brief, spec: KernelSpec, try_builder: TryBuilder) -> Encoding:
+    if not brief.builder:
+        raise InputError("The rules cannot state this problem: let a model play encoding.")
+    decomposition = brief.settings.decompose or "iterative"
+    return Encoding(decomposition=decomposition, combination="merge", builder=brief.builder)
 
 
-def by_model(
-    agents: Agents,
-    text: str,
-    task: RunTask,
-    spec: KernelSpec,
-    interface: str,
-    decompose: Literal["iterative", "disjoint"] | None,
-    try_builder: Callable[[str], list[str]],
-) -> Encoding:
-    """`interface` says what the builder is given and must return; `try_builder` runs one."""
-    request = "\n".join(
-        [data("requirement", text), data("task", brief(task)), data("kernel", spec), interface]
-    )
+def _by_model(agents: Agents, brief: Brief, spec: KernelSpec, try_builder: TryBuilder) -> Encoding:
+    decompose = brief.settings.decompose
+    contract = _SUITE if brief.suite else _FILES.format(returns=RETURNS[spec.kernel])
+    asked = [data("requirement", brief.text), brief.task_text, data("kernel", spec)]
+    request = "\n".join([*asked, brief.data_text, contract])
     if decompose and spec.kernel == "qaoa":
         request += f"\nThe user chose the decomposition: {decompose}."
     return agents.ask(
@@ -48,6 +61,9 @@ def by_model(
         check=lambda plan: _faults(plan, spec, decompose) + try_builder(plan.builder),
         guidance=["modelling"] if spec.kernel == "qaoa" else ["operators"],
     )
+
+
+ENCODING = Role("encoding", Encoding, _by_rules, _by_model)
 
 
 def _faults(plan: Encoding, spec: KernelSpec, decompose: str | None) -> list[str]:

@@ -18,6 +18,8 @@ from qwright.record.schema import Usage
 from qwright.settings import Settings
 from qwright.wording import counted
 
+RULES = "rules"
+
 
 class AttemptsExhaustedError(QwrightError):
     """A role's last attempt still had faults."""
@@ -39,7 +41,7 @@ class Agents:
     """The language models of one run, with its transcript and its budgets."""
 
     def __init__(self, run: RunFolder, settings: Settings) -> None:
-        if unknown := sorted(settings.models.keys() - set(role_names())):
+        if settings.model and (unknown := sorted(settings.models.keys() - set(role_names()))):
             raise InputError(
                 f"Bad setting: models.{unknown[0]} names no role; "
                 f"the roles are {', '.join(role_names())}."
@@ -52,6 +54,11 @@ class Agents:
     def player(self, role: str) -> str:
         """Say who plays a role, for the record."""
         return self._transport(role).player(role)
+
+    def notes(self) -> list[str]:
+        """What the user should know of the replies."""
+        notes = (answered.reply.note for answered in self._transcript.replies.values())
+        return [note for note in dict.fromkeys(notes) if note]
 
     def ask(
         self,
@@ -154,6 +161,8 @@ class Agents:
 
     def _transport(self, role: str) -> Transport:
         name = self._settings.model
+        if self._settings.models.get(role) == RULES:
+            raise InputError(f"Bad setting: the rules cannot play {role} in this command.")
         if name is None or not (is_offline(name) or self._settings.single_agent):
             name = self._settings.models.get(role, name)
         if name is None:

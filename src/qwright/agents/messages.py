@@ -52,6 +52,8 @@ class Reply(BaseModel):
     text: str = ""
     calls: list[ToolCall] = []
     truncated: bool = False
+    # What the transport has to tell the user of this reply.
+    note: str = ""
     # Signed reasoning, which a provider wants back unchanged with the results of the calls.
     reasoning: list[dict[str, JsonValue]] = []
 

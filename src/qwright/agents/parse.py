@@ -1,69 +1,22 @@
 """Parse: say what a requirement states, flag what it leaves open, and decide nothing."""
 
 import re
-from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
+from qwright.agents.brief import Brief, Quote, RunTask, StatedRule, Task
 from qwright.agents.loop import Agents
+from qwright.agents.players import Role
 from qwright.agents.prompting import data
 from qwright.errors import RequirementError
 from qwright.suites.grammar.reader import read_requirement
 from qwright.suites.grounding import ground
 from qwright.suites.readback import read_back
-from qwright.suites.requirement import Requirement
-from qwright.suites.suite import Suite, TimeUnit
+from qwright.suites.suite import Suite
 
 _MOST_IDS = 40
 # These only join clauses; "or", "unless" and the like change them.
 _JOINERS = ("and", "also", "but", "while")
-
-
-class Rule(BaseModel):
-    """A stated or plainly implied constraint."""
-
-    text: str
-    hard: bool = Field(default=True, description="false where it may be broken at a stated cost")
-
-
-class Question(BaseModel):
-    """Something that only the user can settle."""
-
-    kind: Literal["ambiguous", "ungrounded", "infeasible"]
-    text: str
-
-
-class Task(BaseModel):
-    """An optimization problem in the user's terms."""
-
-    decisions: list[str] = Field(description="what is chosen, and from what")
-    sense: Literal["minimize", "maximize", "satisfy"]
-    objective: str
-    constraints: list[Rule] = []
-    given: list[str] = Field(default=[], description="the inputs and parameters that it rests on")
-    questions: list[Question] = []
-
-
-class Quote(BaseModel):
-    """A piece of the requirement and what was made of it."""
-
-    words: str = Field(description="copied exactly")
-    read_as: str
-
-
-class RunTask(Task):
-    """A task together with its grounding in the data."""
-
-    about_tests: bool = Field(
-        description="whether the data's rows are software tests, and the answer is a subset of them"
-    )
-    selection: Requirement | None = Field(
-        default=None,
-        description="only if about_tests, there are no questions, and this holds every clause",
-    )
-    quotes: list[Quote] = Field(
-        default=[], description="if about_tests: the whole requirement, clause by clause"
-    )
 
 
 class Parsed(BaseModel):
@@ -74,25 +27,24 @@ class Parsed(BaseModel):
     understood: list[str]
 
 
-def by_rules(text: str, suite: Suite, time_unit: TimeUnit | None) -> Parsed:
-    reading = read_requirement(text, suite, time_unit)
+def _by_rules(brief: Brief) -> Parsed:
+    suite, time_unit = brief.tests(), brief.settings.time_unit
+    reading = read_requirement(brief.text, suite, time_unit)
     sentences = read_back(reading.requirement, suite, time_unit)
     task = RunTask(
         decisions=["whether each test runs"],
         sense="maximize" if reading.requirement.maximizes else "minimize",
         objective=sentences[0],
-        constraints=[Rule(text=sentence) for sentence in sentences[1:]],
+        constraints=[StatedRule(text=sentence) for sentence in sentences[1:]],
         about_tests=True,
         selection=reading.requirement,
     )
     return Parsed(task=task, understood=sentences + reading.notes)
 
 
-def by_model(
-    agents: Agents, text: str, described: str, suite: Suite | None, time_unit: TimeUnit | None
-) -> Parsed:
-    """`suite` is the data, where it can be read as one."""
-    request = f"{data('requirement', text)}\n{data('data files', described)}"
+def _by_model(agents: Agents, brief: Brief) -> Parsed:
+    text, suite, time_unit = brief.text, brief.suite, brief.settings.time_unit
+    request = f"{data('requirement', text)}\n{brief.data_text}"
     if suite is not None:
         if named := _mentioned_ids(text, suite):
             request += "\n" + data("test ids that hold a word of the requirement", named)
@@ -109,6 +61,9 @@ def by_model(
         rules = [f"{'Must' if r.hard else 'Should'} hold: {r.text}" for r in task.constraints]
         return Parsed(task=task, understood=[goal, *rules])
     return Parsed(task=task, understood=read_back(task.selection, suite, time_unit))
+
+
+PARSE = Role("parse", Parsed, _by_rules, _by_model)
 
 
 def stop_for_questions(task: Task) -> None:

@@ -24,6 +24,11 @@ def data(name: str, content: object) -> str:
     return f'<data name="{name}">\n{text}\n</data>'
 
 
+def data_in(text: str) -> dict[str, str]:
+    """The contents that `data` marked in a request, by name."""
+    return dict(re.findall(r'<data name="([^"]*)">\n(.*?)\n</data>', text, re.DOTALL))
+
+
 def as_text(content: object) -> str:
     """Return text as it is, and anything else as compact JSON."""
     if isinstance(content, str):

@@ -7,8 +7,9 @@ from pydantic import BaseModel, Field
 
 from qwright.agents.analysis import KernelSpec
 from qwright.agents.blueprint import Blueprint
-from qwright.agents.codegen import Design, Program
+from qwright.agents.codegen import Design, GeneratedCode
 from qwright.agents.loop import Agents
+from qwright.agents.players import Role
 from qwright.agents.prompting import data
 
 
@@ -19,24 +20,31 @@ class Review(BaseModel):
     findings: list[str] = Field(default=[], description="with revise: each fault and its mend")
 
 
-def review(agents: Agents | None, design: Design, program: Program) -> Review:
-    """What can be seen in the syntax is sent back whatever a model says."""
-    findings = _findings(program.source, design.spec, design.blueprint)
-    if agents is not None:
-        request = "\n".join(
-            [
-                data("requirement", design.text),
-                data("reading", design.understood),
-                data("kernel", design.spec),
-                data("blueprint", design.blueprint),
-                data("agreed builder", design.encoding.builder),
-                data("program", program.source),
-                data("faults in its trial run", program.faults or "none"),
-            ]
-        )
-        opinion = agents.ask("review", request, Review, check=_unexplained)
-        findings += opinion.findings if opinion.verdict == "revise" else []
+def _by_rules(design: Design, code: GeneratedCode) -> Review:
+    findings = _findings(code.source, design.spec, design.blueprint)
     return Review(verdict="revise" if findings else "accept", findings=findings)
+
+
+def _by_model(agents: Agents, design: Design, code: GeneratedCode) -> Review:
+    """What can be seen in the syntax is sent back whatever a model says."""
+    findings = _by_rules(design, code).findings
+    request = "\n".join(
+        [
+            data("requirement", design.brief.text),
+            data("reading", design.brief.understood),
+            data("kernel", design.spec),
+            data("blueprint", design.blueprint),
+            data("agreed builder", design.encoding.builder),
+            data("program", code.source),
+            data("faults in its trial run", code.faults or "none"),
+        ]
+    )
+    opinion = agents.ask("review", request, Review, check=_unexplained)
+    findings += opinion.findings if opinion.verdict == "revise" else []
+    return Review(verdict="revise" if findings else "accept", findings=findings)
+
+
+REVIEW = Role("review", Review, _by_rules, _by_model)
 
 
 def _unexplained(opinion: Review) -> list[str]:

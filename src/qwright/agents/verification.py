@@ -4,8 +4,9 @@ from typing import get_args
 
 from pydantic import BaseModel
 
-from qwright.agents.codegen import Design, Program
+from qwright.agents.codegen import Design, GeneratedCode
 from qwright.agents.loop import Agents
+from qwright.agents.players import Role
 from qwright.agents.prompting import as_text, data
 from qwright.record.evidence import Evidence, Verdict
 
@@ -17,7 +18,7 @@ class Opinion(BaseModel):
     reason: str
 
 
-class Judgement(BaseModel):
+class FinalVerdict(BaseModel):
     """Verification's artifact."""
 
     verdict: Verdict
@@ -26,16 +27,25 @@ class Judgement(BaseModel):
     opinion: Opinion | None = None
 
 
-def judge(
-    agents: Agents | None, design: Design, program: Program, instance: str, evidence: Evidence
-) -> Judgement:
+def _by_rules(
+    design: Design, code: GeneratedCode, instance: str, evidence: Evidence
+) -> FinalVerdict:
+    return FinalVerdict(verdict=evidence.verdict, reason=evidence.reason)
+
+
+def _by_model(
+    agents: Agents, design: Design, code: GeneratedCode, instance: str, evidence: Evidence
+) -> FinalVerdict:
     """`instance` describes the problem that was solved, in a size fit for a prompt."""
-    if agents is None or evidence.verdict == "failed":
-        return Judgement(verdict=evidence.verdict, reason=evidence.reason)
-    opinion = _ask(agents, design, program.source, instance, evidence)
+    if evidence.verdict == "failed":
+        return _by_rules(design, code, instance, evidence)
+    opinion = _ask(agents, design, code.source, instance, evidence)
     lowered = BEST_FIRST.index(opinion.verdict) > BEST_FIRST.index(evidence.verdict)
     final = opinion if lowered else evidence
-    return Judgement(verdict=final.verdict, reason=final.reason, opinion=opinion)
+    return FinalVerdict(verdict=final.verdict, reason=final.reason, opinion=opinion)
+
+
+VERIFICATION = Role("verification", FinalVerdict, _by_rules, _by_model)
 
 
 def _ask(agents: Agents, design: Design, source: str, instance: str, evidence: Evidence) -> Opinion:
@@ -66,7 +76,7 @@ def _ask(agents: Agents, design: Design, source: str, instance: str, evidence: E
 
     return agents.ask(
         "verification",
-        data("requirement", design.text),
+        data("requirement", design.brief.text),
         Opinion,
         tools=[
             read_kernel_spec,

@@ -12,12 +12,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from qwright.agents.brief import Task
 from qwright.agents.coder import Builder, MatrixBuilder, write_builder, write_matrix_builder
 from qwright.agents.debugger import Cases, read_cases
 from qwright.agents.formulizer import Formulation, formulize
 from qwright.agents.judge import judge
 from qwright.agents.loop import Agents
-from qwright.agents.parse import Task, stop_for_questions
+from qwright.agents.parse import stop_for_questions
 from qwright.agents.prompting import as_text, data
 from qwright.agents.referee import Ruling, Rulings, referee
 from qwright.agents.writer import Prose, write_prose
@@ -92,6 +93,7 @@ def proceed(run: RunFolder) -> FormulateResult:
     result = steps.conclude(trial, formulation.sense, rounds)
     result.assumptions = formulation.assumptions
     result.notes = [f"Left open: {question.text}" for question in task.questions]
+    result.notes += steps.agents.notes()
     if result.verdict != "failed":
         steps.deliver(result, cases, formulation, builder)
     return run.finish(result)

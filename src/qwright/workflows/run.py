@@ -1,26 +1,39 @@
 """`run`: from a requirement in words to a verified application."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from qwright.agents import parse
-from qwright.agents.loop import Agents
-from qwright.blocks.data import describe_data
+from qwright.agents import combination
+from qwright.agents.analysis import ANALYSIS, stop_if_unsuited
+from qwright.agents.blueprint import BLUEPRINT
+from qwright.agents.brief import Brief
+from qwright.agents.codegen import CODEGEN, Design, GeneratedCode
+from qwright.agents.encoding import ENCODING
+from qwright.agents.parse import PARSE, stop_for_questions
+from qwright.agents.players import Players
+from qwright.agents.review import REVIEW
+from qwright.agents.verification import VERIFICATION
+from qwright.blocks.application import OPTIONS_FILE
 from qwright.errors import InputError
 from qwright.files import read_text
+from qwright.record.answers import Answer
+from qwright.record.evidence import Evidence, Reference
 from qwright.record.folder import RunFolder
 from qwright.record.results import RunResult
 from qwright.settings import load_settings
-from qwright.suites.describe import describe
 from qwright.suites.model import build_model
 from qwright.suites.model_source import model_source
 from qwright.suites.readers import read_suite
-from qwright.suites.requirement import Requirement
-from qwright.suites.suite import Suite, TimeUnit
+from qwright.workflows.application.building import BuilderRunner
+from qwright.workflows.application.delivery import deliver
+from qwright.workflows.application.execution import execute, merge
+from qwright.workflows.application.judging import gather_evidence, trial
+from qwright.workflows.application.launching import Application, job_options
 from qwright.workflows.application.optimization import Optimization
-from qwright.workflows.application.pipeline import Assignment, Pipeline
+from qwright.workflows.application.problem import Problem
 from qwright.workflows.common import carry_out
 
 MOST_CHARACTERS = 50_000
@@ -54,42 +67,91 @@ def run(
 
 
 def proceed(run: RunFolder) -> RunResult:
-    text, files = run.record.arguments["text"], list(map(Path, run.record.arguments["data"]))
-    if run.settings.model is None:
-        return Pipeline(run, None, _read_by_rules(run, text, files)).complete()
-    agents = Agents(run, run.settings)
-    return Pipeline(run, agents, _read_by_model(run, agents, text, files)).complete()
+    """Start the run, or go on from its last finished stage."""
+    players = Players(run)
+    return build_and_verify(run, players, _understand(run, players))
 
 
-def _read_by_rules(run: RunFolder, text: str, files: list[Path]) -> Assignment:
-    suite, unit = read_suite(files), run.settings.time_unit
-    parsed = run.stage("parse", parse.Parsed, partial(parse.by_rules, text, suite, unit), "rules")
-    requirement = parsed.task.selection
-    assert requirement is not None
-    known, builder = _stated(requirement, suite, unit), model_source(requirement, suite, unit)
-    return Assignment(text, parsed, files, suite=suite, known=known, builder=builder)
+def build_and_verify(run: RunFolder, players: Players, brief: Brief) -> RunResult:
+    """QPipe's roles after Parse: plan, write, review, run, combine, verify."""
+    settings = run.settings
+    stated = brief.model and Optimization(brief.model, brief.suite, brief.requirement)
+    # An impossible requirement stops here, before anything more is paid for.
+    reference = stated and _reference(run, stated)
+
+    spec = players.play(ANALYSIS, brief)
+    stop_if_unsuited(spec, settings)
+    blueprint = players.play(BLUEPRINT, brief, spec)
+    builders = BuilderRunner(brief, spec.kernel)
+    plan = players.play(ENCODING, brief, spec, builders.faults)
+    problem = stated or builders.problem(plan.builder)
+    reference = reference or _reference(run, problem)
+    design = Design(brief, spec, blueprint, plan)
+
+    def application(source: str) -> Application:
+        options = job_options(settings, plan)
+        return Application(source, brief.files, options, settings, players.wrote_no_code())
+
+    def try_program(source: str) -> list[str]:
+        return trial(application(source), problem, blueprint, reference)
+
+    code: GeneratedCode | None = None
+    findings: list[str] = []
+    for _ in range(settings.review_rounds):
+        code = players.play(CODEGEN, design, try_program, code, findings)
+        findings = [] if settings.no_review else players.play(REVIEW, design, code).findings
+        if not findings:
+            break
+    assert code is not None
+
+    final = application(code.source)
+    run.write("app/main.py", final.source)
+    run.write(f"app/{OPTIONS_FILE}", final.options.model_dump_json(indent=2) + "\n")
+    answers = execute(run, problem, final, plan)
+    answer = _combine(run, players, design, problem, answers)
+    examine = partial(gather_evidence, problem, blueprint, answer, reference, settings)
+    evidence = run.stage("evidence", Evidence, examine)
+    verdict = players.play(VERIFICATION, design, code, problem.describe(), evidence)
+    result = deliver(run, design, problem, answer, evidence, verdict)
+    result.notes += players.agents.notes()
+    return run.finish(result)
 
 
-def _read_by_model(run: RunFolder, agents: Agents, text: str, files: list[Path]) -> Assignment:
-    suite, unit = _suite_if_any(files), run.settings.time_unit
-    described = describe(suite) if suite else describe_data(files)
-    read = partial(parse.by_model, agents, text, described, suite, unit)
-    parsed = run.stage("parse", parse.Parsed, read, agents.player("parse"))
-    parse.stop_for_questions(parsed.task)
-    if not parsed.task.about_tests:
-        return Assignment(text, parsed, files, describe_data(files))
-    # Now that the files are known to be about tests, a fault in them is the user's to hear of.
-    suite, requirement = suite or read_suite(files), parsed.task.selection
-    known = _stated(requirement, suite, unit) if requirement else None
-    return Assignment(text, parsed, files, described, suite, known)
-
-
-def _stated(requirement: Requirement, suite: Suite, unit: TimeUnit | None) -> Optimization:
-    return Optimization(build_model(requirement, suite, unit), suite, requirement)
-
-
-def _suite_if_any(files: list[Path]) -> Suite | None:
+def _understand(run: RunFolder, players: Players) -> Brief:
+    """Read the data and play Parse. Where its reading is a test requirement, state the model."""
+    files, unit = list(map(Path, run.record.arguments["data"])), run.settings.time_unit
+    brief = Brief(run.record.arguments["text"], files, run.settings)
     try:
-        return read_suite(files) if files else None
-    except InputError:
-        return None
+        brief = replace(brief, suite=read_suite(files) if files else None)
+    except InputError as error:
+        brief = replace(brief, no_suite=error)
+    parsed = players.play(PARSE, brief)
+    stop_for_questions(parsed.task)
+    suite = brief.tests() if parsed.task.about_tests else None
+    brief = replace(brief, suite=suite, task=parsed.task, understood=parsed.understood)
+    if suite is None or (requirement := brief.requirement) is None:
+        return brief
+    model = build_model(requirement, suite, unit)
+    return replace(brief, model=model, builder=model_source(requirement, suite, unit))
+
+
+def _reference(run: RunFolder, problem: Problem) -> Reference:
+    return run.stage("reference", Reference, partial(problem.solve_classically, run.settings))
+
+
+def _combine(
+    run: RunFolder, players: Players, design: Design, problem: Problem, answers: list[Answer] | str
+) -> Answer | str:
+    """One answer, or why there is none. Only a preference in words needs a player."""
+    if isinstance(answers, str):
+        return answers
+    rule = design.encoding.combination if len(answers) > 1 else "best"
+    if rule == "agent":
+        return players.play(combination.COMBINATION, design, answers, problem.sign).answer
+
+    def by_script() -> combination.Combined:
+        if rule == "merge":
+            return combination.merged(answers, merge(problem, answers))
+        return combination.best(answers, problem.sign)
+
+    return run.stage("combination", combination.Combined, by_script).answer

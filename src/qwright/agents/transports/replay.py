@@ -1,11 +1,15 @@
 """Replies from an earlier run's transcript."""
 
+import logging
 from pathlib import Path
 
-from qwright.agents.messages import Reply, Tokens
+from qwright.agents.messages import Reply, Request, Tokens
+from qwright.agents.prompting import data_in
 from qwright.agents.transcript import Asked, Transcript
 from qwright.errors import InputError, QwrightError
 from qwright.record.folder import TRANSCRIPT
+
+log = logging.getLogger(__name__)
 
 
 class Replay:
@@ -15,7 +19,9 @@ class Replay:
         self._path = source / TRANSCRIPT if source.is_dir() else source
         if not self._path.is_file():
             raise InputError(f"Cannot replay {source}: it is neither a run nor a transcript.")
-        self._replies = Transcript(self._path).replies
+        recording = Transcript(self._path)
+        self._requests, self._replies = recording.requests, recording.replies
+        self._told = {""}
         if not self._replies:
             raise InputError(f"Cannot replay {source}: it holds no reply of a language model.")
 
@@ -31,4 +37,20 @@ class Replay:
                 f"{asked.stage!r}: this run has gone differently from the recorded one."
             )
         recorded = self._replies[asked.place]
-        return recorded.reply, recorded.tokens
+        then = self._requests.get(asked.place)
+        note = _change(then.request, asked.request) if then else ""
+        if note not in self._told:
+            self._told.add(note)
+            log.warning("%s", note)
+        return recorded.reply.model_copy(update={"note": note}), recorded.tokens
+
+
+def _change(then: Request, now: Request) -> str:
+    """Say where a reply answers another request than the one that it is now given to."""
+    was, is_now = data_in(then.prompt.text), data_in(now.prompt.text)
+    for name in ("requirement", "problem", "cases", "data files"):
+        if name in was and name in is_now and was[name] != is_now[name]:
+            return f"Replayed replies were written before a change in the {name}."
+    if (then.instructions, then.tools, then.prompt) != (now.instructions, now.tools, now.prompt):
+        return "Replayed replies were written for requests in other words than today's."
+    return ""

@@ -2,17 +2,16 @@
 
 import math
 import random
-from pathlib import Path
 
 from qwright.agents.analysis import Kernel
-from qwright.agents.prompting import data
+from qwright.agents.brief import Brief
+from qwright.agents.encoding import RETURNS
 from qwright.errors import QwrightError
 from qwright.model import Model
 from qwright.model.cnf import Cnf
 from qwright.model.hamiltonian import PauliSum
 from qwright.sandbox.functions import call_function
 from qwright.settings import Settings
-from qwright.suites.suite import Suite
 from qwright.verify.reference import solve_exactly
 from qwright.workflows.application.optimization import Optimization
 from qwright.workflows.application.problem import GroundState, Problem, Satisfaction
@@ -26,41 +25,16 @@ def _build_from(files):
     from qwright.blocks import Job
     return build_model(Job([Path(file) for file in files]).{loader}())
 """
-_SUITE = (
-    "`data` is a suite: `data.ids` (test ids), `data.column(name)` (floats, a test each), "
-    "`data.text(name)` (strings), `data.coverages[key].matrix` (tests x items, for `covered`). "
-    "Begin with `model.binaries(data.ids)`, and return the Model. Where the task has a "
-    "`selection`, add no other variable, and state exactly that objective: its share forms "
-    "minimize the weighted sum of share (min) or 1 - share (max), each squared for "
-    "squared_shares."
-)
-_FILES = (
-    "`data` is a list with the contents of each data file: a table's rows as dicts, a JSON file's "
-    "value, any other file's text. Return a {returns}."
-)
-_RETURNS = {"qaoa": "Model", "vqe": "PauliSum", "grover": "Cnf"}
 _PROBES = 60
 
 
-class Builder:
+class BuilderRunner:
     """Tries out the sources of `build_model` for one task's data."""
 
-    def __init__(
-        self,
-        kernel: Kernel,
-        files: list[Path],
-        suite: Suite | None,
-        known: Optimization | None,
-        settings: Settings,
-    ) -> None:
-        self.kernel, self.files, self.suite = kernel, [file.resolve() for file in files], suite
-        self.known, self.settings = known, settings
+    def __init__(self, brief: Brief, kernel: Kernel) -> None:
+        self.kernel, self.files = kernel, [file.resolve() for file in brief.files]
+        self.suite, self.known, self.settings = brief.suite, brief.model, brief.settings
         self._built: dict[str, Problem] = {}
-
-    def interface(self, described: str) -> str:
-        """What the builder is given and must return."""
-        contract = _SUITE if self.suite else _FILES.format(returns=_RETURNS[self.kernel])
-        return f"{data('data files', described)}\n{contract}"
 
     def faults(self, source: str) -> list[str]:
         try:
@@ -68,7 +42,7 @@ class Builder:
         except _BuildError as error:
             return [str(error)]
         if self.known and isinstance(problem, Optimization):
-            return _differences(problem.model, self.known.model, self.settings)
+            return _differences(problem.model, self.known, self.settings)
         return []
 
     def problem(self, source: str) -> Problem:
@@ -91,7 +65,7 @@ class Builder:
             return self._read(call.value)
         except QwrightError as error:
             raise _BuildError(
-                f"The builder's {_RETURNS[self.kernel]} is unusable: {error}"
+                f"The builder's {RETURNS[self.kernel]} is unusable: {error}"
             ) from error
 
     def _read(self, value: str) -> Problem:

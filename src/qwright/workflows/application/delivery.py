@@ -5,7 +5,7 @@ import json
 import numpy as np
 
 from qwright.agents.codegen import Design
-from qwright.agents.verification import Judgement
+from qwright.agents.verification import FinalVerdict
 from qwright.record.answers import Answer
 from qwright.record.evidence import Evidence
 from qwright.record.folder import RunFolder
@@ -28,29 +28,29 @@ def deliver(
     problem: Problem,
     answer: Answer | str,
     evidence: Evidence,
-    judgement: Judgement,
+    final: FinalVerdict,
 ) -> RunResult:
     settings, reference = run.settings, evidence.reference
     # A model may call the instance a mismatch, which is no mere shortfall from the optimum.
-    objected = judgement.verdict not in (evidence.verdict, "unverified")
-    usable = evidence.sound and not objected and judgement.verdict not in ("off_spec", "failed")
+    objected = final.verdict not in (evidence.verdict, "unverified")
+    usable = evidence.sound and not objected and final.verdict not in ("off_spec", "failed")
     result = RunResult(
-        verdict=judgement.verdict,
-        reason=judgement.reason,
-        selected=[] if design.about_tests else None,
-        solution=None if design.about_tests else {},
+        verdict=final.verdict,
+        reason=final.reason,
+        selected=[] if design.brief.suite else None,
+        solution=None if design.brief.suite else {},
         objective=evidence.objective,
         reference=ReferenceValue(**reference.model_dump()),
         gap=evidence.gap,
         solver=settings.solver_name(design.spec.kernel),
         quantum=QuantumWork() if isinstance(answer, str) else answer.quantum_work(),
-        understood=design.understood,
+        understood=design.brief.understood,
         checks=evidence.checks,
-        accepted=usable and (judgement.verdict == "cross_checked" or not settings.strict),
+        accepted=usable and (final.verdict == "cross_checked" or not settings.strict),
     )
     if not isinstance(answer, str) and evidence.objective is not None:
         _add_answer(run, problem, answer, result, usable)
-    if judgement.verdict != "cross_checked" and isinstance(problem, Optimization):
+    if final.verdict != "cross_checked" and isinstance(problem, Optimization):
         _save_reference(run, problem, evidence, result)
     return result
 

@@ -1,11 +1,8 @@
-"""The execution and combination stages: from an application to one answer."""
+"""The execution stage: from an application to its answers."""
 
 from functools import partial
 
-from qwright.agents import combination
-from qwright.agents.codegen import Design
 from qwright.agents.encoding import Encoding
-from qwright.agents.loop import Agents
 from qwright.errors import QwrightError
 from qwright.record.answers import Answer, Launches
 from qwright.record.folder import RunFolder
@@ -16,22 +13,6 @@ from qwright.workflows.application.problem import GroundState, Problem, Satisfac
 from qwright.workflows.application.stand_ins import solve_directly
 
 KERNELS = {Optimization: "qaoa", GroundState: "vqe", Satisfaction: "grover"}
-
-
-def execute_and_combine(
-    run: RunFolder, agents: Agents | None, design: Design, problem: Problem, order: Application
-) -> Answer | str:
-    plan = design.encoding
-    answers = execute(run, problem, order, plan)
-    if isinstance(answers, str):
-        return answers
-    player, combine = "script", partial(combination.best, answers, problem.sign)
-    if agents and combination.needs_agent(plan, answers):
-        player = agents.player("combination")
-        combine = partial(combination.by_model, agents, design.text, plan, answers)
-    elif plan.combination == "merge" and len(answers) > 1:
-        combine = partial(combination.merged, answers, merge(problem, answers))
-    return run.stage("combination", combination.Combined, combine, player).answer
 
 
 def execute(

@@ -1,0 +1,107 @@
+"""What the roles know of a task: the user's words and data, and Parse's reading of them."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from qwright.agents.prompting import data
+from qwright.blocks.data import describe_data
+from qwright.errors import InputError
+from qwright.model import Model
+from qwright.settings import Settings
+from qwright.suites.describe import describe
+from qwright.suites.requirement import Requirement
+from qwright.suites.suite import Suite
+
+
+class StatedRule(BaseModel):
+    """A stated or plainly implied constraint."""
+
+    text: str
+    hard: bool = Field(default=True, description="false where it may be broken at a stated cost")
+
+
+class Question(BaseModel):
+    """Something that only the user can settle."""
+
+    kind: Literal["ambiguous", "ungrounded", "infeasible"]
+    text: str
+
+
+class Task(BaseModel):
+    """An optimization problem in the user's terms."""
+
+    decisions: list[str] = Field(description="what is chosen, and from what")
+    sense: Literal["minimize", "maximize", "satisfy"]
+    objective: str
+    constraints: list[StatedRule] = []
+    given: list[str] = Field(default=[], description="the inputs and parameters that it rests on")
+    questions: list[Question] = []
+
+
+class Quote(BaseModel):
+    """A piece of the requirement and what was made of it."""
+
+    words: str = Field(description="copied exactly")
+    read_as: str
+
+
+class RunTask(Task):
+    """A task together with its grounding in the data."""
+
+    about_tests: bool = Field(
+        description="whether the data's rows are software tests, and the answer is a subset of them"
+    )
+    selection: Requirement | None = Field(
+        default=None,
+        description="only if about_tests, there are no questions, and this holds every clause",
+    )
+    quotes: list[Quote] = Field(
+        default=[], description="if about_tests: the whole requirement, clause by clause"
+    )
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What every role of `run` is given."""
+
+    text: str
+    files: list[Path]
+    settings: Settings
+    # The files as a test suite, or why they are none.
+    suite: Suite | None = None
+    no_suite: InputError | None = None
+    # Parse's reading; a model file needs none.
+    task: RunTask | None = None
+    understood: list[str] = field(default_factory=list)
+    # Where the rules can state the problem: its model, and the source that builds it.
+    model: Model | None = None
+    builder: str = ""
+
+    @property
+    def requirement(self) -> Requirement | None:
+        return self.task.selection if self.task else None
+
+    def tests(self) -> Suite:
+        """Once the files are known to be about tests, a fault in them is the user's to hear of."""
+        if self.suite is None:
+            raise self.no_suite or InputError("Give the test suite with --data.")
+        return self.suite
+
+    @cached_property
+    def data_text(self) -> str:
+        """The data in a few lines, for a prompt."""
+        return data("data files", describe(self.suite) if self.suite else describe_data(self.files))
+
+    @property
+    def task_text(self) -> str:
+        """What later roles need of Parse's reading."""
+        assert self.task is not None
+        shown = self.task.model_dump(exclude={"quotes", "questions"}, exclude_defaults=True)
+        if self.requirement:
+            # Its defaults are spelled out, as only Parse is told what they are.
+            shown["selection"] = {k: v for k, v in self.requirement.model_dump().items() if v}
+        return data("task", shown)
