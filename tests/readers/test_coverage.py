@@ -223,3 +223,57 @@ def test_other_things_that_a_table_lists_are_not_counted_among_lines():
     assert reached(suite, "requirements") == {"a": {"R1", "R2"}, "b": {"R2"}}
     assert reached(suite, "faults") == {"a": {"1", "2"}, "b": {"2"}}
     assert suite.headers == ("branch", "coverage column")
+
+
+@pytest.mark.parametrize(
+    ("recorded", "doubt"),
+    [
+        ({"a": [1], "b": [2], "gone": [3]}, "1 of its lines are in no share"),
+        ({"a": [1, 2], "bee": [2]}, "may belong to candidates that have none"),
+        ({"a": [1], "b": [2], "gone": [2]}, None),
+    ],
+)
+def test_tests_that_do_not_join_put_all_the_lines_in_doubt(recorded, doubt):
+    suite = read_suite([write("t.csv", "id,time\na,1\nb,2\n"), write("c.json", recorded)])
+    unjoined = suite.coverages["coverage"].unjoined
+    assert doubt in unjoined if doubt else unjoined is None
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "lines"),
+    [
+        ("/ci/a/shop/m.py", "/ci/b/shop/m.py", 3),
+        ("/ci/1/m.py", "/ci/2/m.py", 3),
+        ("/home/me/work/src/m.py", r"D:\a\work\src\m.py", 3),
+        ("shop/m.py", "/venv/site-packages/shop/m.py", 3),
+        ("/repo/api/m.py", "/repo/web/m.py", 4),
+        ("/repo/api/src/m.py", "/repo/web/src/m.py", 4),
+        ("api/shop/m.py", "web/shop/m.py", 4),
+        ("/ci/a/shop/m.py", "/ci/b/shop/n.py", 4),
+    ],
+)
+def test_one_file_under_two_checkouts_counts_once(first, second, lines):
+    shards = [
+        coverage_database({f"{A}|run": {first: [1, 2]}}, "first"),
+        coverage_database({f"{B}|run": {second: [2, 3]}}, "second"),
+    ]
+    suite = read_suite(shards)
+    assert len(suite.coverages["coverage"].items) == lines
+    assert any("same files of one project" in note for note in suite.notes) == (lines == 3)
+
+
+@pytest.mark.parametrize(("package", "lines"), [("shop/", 3), ("", 4), ("src/", 4)])
+def test_a_combined_database_may_hold_two_checkouts(package, lines):
+    contexts = {
+        f"{A}|run": {f"/ci/a/{package}m.py": [1, 2]},
+        f"{B}|run": {f"/ci/b/{package}m.py": [2, 3]},
+    }
+    assert len(read_suite([coverage_database(contexts)]).coverages["coverage"].items) == lines
+
+
+@pytest.mark.parametrize(("credited", "damaged"), [(2, True), (6, False)])
+def test_lines_credited_once_for_each_worker_are_flagged(credited, damaged):
+    contexts = {f"tests/test_a.py::test_{n}|run": {"m.py": [1, 2]} for n in range(credited)}
+    report = junit(*(case(f"test_{n}") for n in range(6)))
+    suite = read_suite([report, coverage_database(contexts)])
+    assert any("sysmon" in note for note in suite.notes) == damaged

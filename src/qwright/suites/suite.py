@@ -33,6 +33,8 @@ class Coverage:
     matrix: csr_array
     items: Sequence[str]
     noun: str
+    # Why "all" the items are in doubt: the file named tests that joined no candidate.
+    unjoined: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

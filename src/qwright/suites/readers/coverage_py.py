@@ -164,12 +164,7 @@ def _add(path: Path, incidences: list[Incidence], sources: Sources) -> None:
         }
         incidence.tests, incidence.matrix = tests, matrix[1:][:, measured]
         incidence.items = [incidence.items[i] for i in measured]
-    lines = incidences[0].matrix
-    if len(tests) > 1 and lines.nnz and np.bincount(lines.indices).max() == 1:
-        sources.notes.append(
-            f"{path}: no line is shared by two tests, so the data may be damaged (coverage.py's "
-            f"sysmon core credits a line to its first test only); record with `{RECORD_COMMAND}`."
-        )
+    incidences[0].traced = True
     if test_files:
         shown = some(sorted(file.replace("\\", "/").rpartition("/")[2] for file in test_files))
         sources.notes.append(f"The tests' own lines do not count as coverage: {shown}.")

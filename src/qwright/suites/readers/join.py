@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from qwright.errors import InputError
 from qwright.files import check_limit
 from qwright.suites.identity import address, dotted_module, split_node_id
+from qwright.suites.readers.checkouts import unify_checkouts
 from qwright.suites.readers.coverage_py import RECORD_COMMAND
 from qwright.suites.readers.limits import MAX_TESTS
 from qwright.suites.readers.matching import match_ids
@@ -47,12 +48,19 @@ def join(sources: Sources) -> Suite:
                 columns[label] = _reorder(name, column, listing, places, main)
     has_lines = any(incidence.noun == "lines" for incidence in sources.incidences)
     aligned: dict[str, list[Incidence]] = {}
-    for incidence in (_by_test(each, main.ids) for each in sources.incidences):
+    unjoined: dict[str, str] = {}
+    for incidence in unify_checkouts([_by_test(i, main.ids) for i in sources.incidences], notes):
         # Requirements or other items must not be counted among lines.
         apart = incidence.key == "coverage" and incidence.noun != "lines" and has_lines
         key = incidence.noun if apart else incidence.key
-        aligned.setdefault(key, []).append(_align(incidence, main, recorded, notes))
-    coverages = {key: _unite(parts, main, notes) for key, parts in aligned.items()}
+        places = _places(incidence.source, incidence.tests, main, recorded, notes)
+        aligned.setdefault(key, []).append(_align(incidence, places, len(main.ids)))
+        if doubt := _unjoined(incidence, places, main):
+            unjoined[key] = doubt
+    coverages = {
+        key: replace(_unite(parts, main, notes), unjoined=unjoined.get(key))
+        for key, parts in aligned.items()
+    }
     taken = {COUNT, *coverages}
     columns = {f"{n} column" if n in taken else n: column for n, column in columns.items()}
     ids = _real_ids([*main.ids, *main.skipped], recorded) if main.guessed_ids else main.ids
@@ -97,7 +105,7 @@ def _listing_of(incidences: list[Incidence]) -> Listing:
 def _places(
     source: str, names: list[str], main: Listing, recorded: dict[int, str], notes: list[str]
 ) -> list[int | None]:
-    """Each name's place among the candidates, noting the real node ids that turn up."""
+    """Each name's place among the candidates and skipped tests; real node ids are noted."""
     places = match_ids(names, [*main.ids, *main.skipped])
     strays = list(dict.fromkeys(n for n, at in zip(names, places, strict=True) if at is None))
     if strays:
@@ -115,7 +123,7 @@ def _places(
     for name, at in zip(names, places, strict=True):
         if at is not None and re.match(r"[^\[]*\.\w+::", name):
             recorded.setdefault(at, name)
-    return [at if at is not None and at < len(main.ids) else None for at in places]
+    return places
 
 
 def _refuse_pooled_contexts(source: str, strays: list[str], main: Listing) -> None:
@@ -135,7 +143,7 @@ def _reorder(
 ) -> Column:
     rows = np.full(len(main.ids), -1)
     for row, at in enumerate(places):
-        if at is not None:
+        if at is not None and at < len(rows):
             rows[at] = row
     fault = column.fault
     if absent := [main.ids[at] for at in np.flatnonzero(rows < 0)]:
@@ -156,14 +164,34 @@ def _by_test(incidence: Incidence, ids: list[str]) -> Incidence:
     return Incidence(incidence.source, key, noun, incidence.items, incidence.tests, matrix)
 
 
-def _align(
-    incidence: Incidence, main: Listing, recorded: dict[int, str], notes: list[str]
-) -> Incidence:
+def _align(incidence: Incidence, places: list[int | None], candidates: int) -> Incidence:
     """The incidence with a row for each candidate."""
-    places = _places(incidence.source, incidence.tests, main, recorded, notes)
-    rows = {row: at for row, at in enumerate(places) if at is not None}
-    gather = boolean_matrix(list(rows.values()), list(rows), (len(main.ids), len(places)))
+    rows = {row: at for row, at in enumerate(places) if at is not None and at < candidates}
+    gather = boolean_matrix(list(rows.values()), list(rows), (candidates, len(places)))
     return replace(incidence, matrix=gather @ incidence.matrix)
+
+
+def _unjoined(incidence: Incidence, places: list[int | None], main: Listing) -> str | None:
+    """Tests that did not join matter if they alone reach something, or may be candidates."""
+    sizes = np.diff(incidence.matrix.indptr)
+    strays = [row for row, at in enumerate(places) if at is None and sizes[row]]
+    if not strays:
+        return None
+    joined = [row for row, at in enumerate(places) if at is not None]
+    only = set(_reached(incidence.matrix[strays])) - set(_reached(incidence.matrix[joined]))
+    lost = {incidence.items[index] for index in only} - incidence.free
+    if not lost and set(places) >= set(range(len(main.ids))):
+        return None
+    consequence = (
+        f"{len(lost):,} of its {incidence.noun} are in no share"
+        if lost
+        else f"their {incidence.noun} may belong to candidates that have none"
+    )
+    return (
+        f"{incidence.source} names tests that {main.source} does not "
+        f"({some(incidence.tests[row] for row in strays)}), so {consequence}. "
+        "Record both in one run, with the tests named alike."
+    )
 
 
 def _unite(parts: list[Incidence], main: Listing, notes: list[str]) -> Coverage:
@@ -188,12 +216,28 @@ def _unite(parts: list[Incidence], main: Listing, notes: list[str]) -> Coverage:
     if lost := {item for part in parts for item in part.items} - listed - free:
         notes.append(f"No candidate reaches {len(lost):,} of the {noun} listed; they do not count.")
     absent = int((np.sum([np.diff(part.matrix.indptr) for part in parts], axis=0) == 0).sum())
+    if any(part.traced for part in parts) and _credited_once_a_worker(matrix):
+        notes.append(
+            f"{parts[0].source}: no line is shared by more than a few tests, so the data may be "
+            "damaged (coverage.py's sysmon core credits a line only to its first test in each "
+            f"process); record with `{RECORD_COMMAND}`."
+        )
     if idle := int((np.diff(matrix.indptr) == 0).sum()):
         groups = [f"{counted(absent, 'test')} with no {noun} recorded at all"] if absent else []
         if idle > absent:
             groups.append(f"{counted(idle - absent, 'test')} with only {noun} that run at import")
         notes.append(f"Minimizing by {noun} always drops {' and '.join(groups)}.")
     return Coverage(matrix, _without_common_folder(items), noun)
+
+
+def _credited_once_a_worker(matrix: csr_array) -> bool:
+    """Then no line has more tests than there were workers, many have that, and many tests none."""
+    shared_by, sizes = np.bincount(matrix.indices), np.diff(matrix.indptr)
+    workers = shared_by.max()
+    if workers == 1:
+        return bool(np.count_nonzero(sizes) > 1 or len(sizes) > 2)
+    at_most, idle = np.mean(shared_by == workers), np.mean(sizes == 0)
+    return bool(2 * workers <= len(sizes) and min(at_most, idle) >= 0.2)
 
 
 def _reached(matrix: csr_array) -> list[int]:
@@ -212,7 +256,7 @@ def _without_common_folder(items: list[str]) -> list[str]:
     shared = "".join(
         a for a, _ in takewhile(lambda p: p[0] == p[1], zip(min(items), max(items), strict=False))
     )
-    folder = re.match(r"(/|[A-Za-z]:\\)(.*[/\\])?", shared)
+    folder = re.match(r"(/|[A-Za-z]:[/\\])(.*[/\\])?", shared)
     return [item[folder.end() :] for item in items] if folder else items
 
 

@@ -1,149 +1,144 @@
 """JUnit XML from one run or many: each test's median time and failure rate."""
 
+import math
 import re
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
-from statistics import median
-from typing import Literal, NamedTuple
-from xml.etree.ElementTree import Element
+from statistics import fmean, median
 
 import numpy as np
 
 from qwright.errors import InputError
 from qwright.files import check_limit
 from qwright.suites.readers.columns import Cells
-from qwright.suites.readers.junit_ids import Identity, runner_ids
+from qwright.suites.readers.junit_cases import Case, Group, Report, read_report
+from qwright.suites.readers.junit_ids import is_pytest
+from qwright.suites.readers.junit_namesakes import Runs, tests_of
+from qwright.suites.readers.junit_subtests import settle_subtests
 from qwright.suites.readers.limits import MAX_TESTS
 from qwright.suites.readers.sources import Listing, quoted, some
-from qwright.suites.readers.xml_data import xml_events
-from qwright.suites.suite import Column
-from qwright.wording import counted
+from qwright.suites.suite import Column, TimeUnit
+from qwright.wording import counted, number_text
 
 # JUnit times are rounded to this, so a test that shows 0.000 s still costs something.
 _RESOLUTION = 0.001
-
-
-class _Case(NamedTuple):
-    identity: Identity
-    time: str
-    outcome: Literal["passed", "failed", "skipped"]
-
-
-@dataclass
-class _History:
-    """A test's runs: a file is one run, however often it lists the test."""
-
-    times: list[float] = field(default_factory=list)
-    failures: int = 0
+# Shared setup that takes less than this many seconds is not worth a warning.
+_NOTABLE_SETUP = 0.5
 
 
 def read_junit(paths: list[Path], notes: list[str]) -> Listing:
     """The tests that ran in any of these reports."""
     source = str(paths[0]) if len(paths) == 1 else f"{len(paths):,} JUnit files"
-    histories: dict[Identity, _History] = defaultdict(_History)
-    faults: list[str] = []
-    uncollected: list[str] = []
-    for path in paths:
-        _add_run(path, list(_cases(path, uncollected)), histories, faults, notes)
-        check_limit(source, len(histories), MAX_TESTS, "tests")
-    if parents := _go_parents(histories):
-        notes.append(f"{counted(len(parents), 'Go test')} with subtests gave way to the subtests.")
-    by_id: dict[str, _History] = defaultdict(_History)
-    for identity, test in runner_ids([each for each in histories if each not in parents]).items():
-        by_id[test].times += histories[identity].times
-        by_id[test].failures += histories[identity].failures
-    ran = {test: history for test, history in by_id.items() if history.times}
-    skipped = [test for test in by_id if test not in ran]
+    reports = [read_report(path, notes) for path in paths]
+    faults = [fault for report in reports if (fault := _read_times(report, notes))]
+    _warn_of_shared_setup([case for report in reports for case in report.cases], notes)
+    settle_subtests(reports, notes)
+    tests = tests_of(reports, notes)
+    check_limit(source, len(tests), MAX_TESTS, "tests")
+    ran = {
+        test: done
+        for test, runs in tests.items()
+        if (done := [run for run in runs if any(case.outcome != "skipped" for case in run)])
+    }
+    skipped = [test for test in tests if test not in ran]
     if not ran:
         raise InputError(f"{source}: no tests ran ({len(skipped):,} skipped)")
     if skipped:
         notes.append(f"Not candidates: {counted(len(skipped), 'skipped test')}.")
-    if uncollected:
-        notes.append(f"pytest could not collect {some(dict.fromkeys(uncollected))}.")
     notes += [f"{fault}." for fault in faults[:1]]
-    return Listing(source, list(ran), _columns(list(ran.values()), faults, notes), skipped, True)
+    times = _times(ran, notes)
+    columns = {"time": _column(times, "s", next(iter(faults), None))} | _failures(ran, notes)
+    return Listing(source, list(ran), columns, skipped, True)
 
 
-def _cases(path: Path, uncollected: list[str]) -> Iterator[_Case]:
-    from_pytest = False
-    for event, element in xml_events(path):
-        if event == "start":
-            if element.tag in ("testsuite", "testsuites"):
-                from_pytest |= element.get("name") in ("pytest", "pytest tests")
-        elif element.tag == "testcase":
-            name, classname = element.get("name", ""), element.get("classname", "")
-            if not (name or classname).strip():
-                raise InputError(f"{path}: a testcase has no name")
-            problems = {child.get("message") for child in element}
-            if "collection failure" in problems:
-                uncollected.append(name)
-            elif "collection skipped" not in problems:
-                identity = Identity(classname, name, element.get("file", ""), from_pytest)
-                yield _Case(identity, element.get("time", "").strip(), _outcome(element))
-            element.clear()
-        elif element.tag in ("system-out", "system-err"):
-            element.clear()
-
-
-def _outcome(case: Element) -> Literal["passed", "failed", "skipped"]:
-    if any(child.tag in ("failure", "error") for child in case):
-        return "failed"
-    # An expected failure is written as a skip, but it ran.
-    skipped = any(child.tag == "skipped" and child.get("type") != "pytest.xfail" for child in case)
-    return "skipped" if skipped or case.get("status") in ("notrun", "disabled") else "passed"
-
-
-def _add_run(
-    path: Path,
-    cases: list[_Case],
-    histories: dict[Identity, _History],
-    faults: list[str],
-    notes: list[str],
-) -> None:
-    ran = [case for case in cases if case.outcome != "skipped"]
+def _read_times(report: Report, notes: list[str]) -> str | None:
+    """Give the cases their seconds, and return what is wrong with any."""
+    ran = [case for case in report.cases if case.outcome != "skipped"]
     cells = Cells("time", [case.time for case in ran], stated_unit=1.0)
-    column = cells.column(lambda row: f"{path}, test {quoted(ran[row].identity.name)}", set(), "")
-    if column.fault:
-        faults.append(column.fault)
+    column = cells.column(lambda row: f"{report.path}, test {quoted(ran[row].name)}", set(), "")
     seconds = np.full(len(ran), np.nan) if column.numbers is None else column.numbers
-    totals: dict[Identity, float] = defaultdict(float)
     for case, time in zip(ran, seconds.tolist(), strict=True):
-        totals[case.identity] += time
-        if not column.fault and re.fullmatch(r"[1-9]\d{0,2},\d{3}", case.time):
-            note = f"{path}: times like {case.time!r} are ambiguous; read as {time:g} s, "
-            if not any(other.startswith(f"{path}: times like") for other in notes):
-                notes.append(note + "as the file's other times suggest.")
-    failed = {case.identity for case in ran if case.outcome == "failed"}
-    for identity in dict.fromkeys(case.identity for case in cases):
-        history = histories[identity]
-        if identity in totals:
-            history.times.append(totals[identity])
-            history.failures += identity in failed
+        case.seconds = time
+    unclear = next((case for case in ran if re.fullmatch(r"[1-9]\d{0,2},\d{3}", case.time)), None)
+    if unclear and not column.fault:
+        notes.append(
+            f"{report.path}: times like {unclear.time!r} are ambiguous; read as "
+            f"{unclear.seconds:g} s, as the file's other times suggest."
+        )
+    return column.fault
 
 
-def _go_parents(tests: dict[Identity, _History]) -> set[Identity]:
-    """Go lists a test beside its subtests, and its time includes theirs."""
-    return {
-        parent
-        for test, history in tests.items()
-        if history.times and not test.from_pytest and re.match(r"(Test|Fuzz)\w*/", test.name)
-        for slash in re.finditer("/", test.name)
-        if (parent := test._replace(name=test.name[: slash.start()])) in tests
-    }
+def _warn_of_shared_setup(cases: list[Case], notes: list[str]) -> None:
+    """pytest charges a shared fixture to its first user, and other runners to no test."""
+    slow = [
+        case
+        for case, following in pairwise(cases)
+        if case.seconds >= max(_NOTABLE_SETUP, 5 * following.seconds) and is_pytest(case)
+    ]
+    if slow:
+        first = max(slow, key=lambda case: case.seconds)
+        notes.append(
+            "JUnit XML charges shared setup to the first test that uses the fixture, perhaps "
+            f"{quoted(first.name)} ({number_text(first.seconds)} s). A selection without that test "
+            "may take longer than promised; `pytest --qwright-record` measures fixtures apart."
+        )
+    groups = dict.fromkeys(case.group for case in cases)
+    outside = {group: _time_outside_tests(group) for group in groups}
+    if outside and outside[worst := max(outside, key=outside.__getitem__)] >= _NOTABLE_SETUP:
+        notes.append(
+            f"Shared setup is in no test's time: {quoted('/'.join(worst.names) or worst.runner)} "
+            f"took {number_text(outside[worst])} s more than its tests. A selection may take "
+            "longer than promised."
+        )
 
 
-def _columns(tests: list[_History], faults: list[str], notes: list[str]) -> dict[str, Column]:
-    times = np.array([median(test.times) for test in tests]).round(9)
-    if zeros := int((times == 0).sum()):
-        floor = times[times > 0].min(initial=_RESOLUTION)
-        times[times == 0] = floor
+def _time_outside_tests(group: Group) -> float:
+    stated = float(group.time) if re.fullmatch(r"\d+\.?\d*", group.time) else 0
+    outside = stated - math.fsum(case.seconds for case in group.cases)
+    return outside if outside > stated / 5 else 0
+
+
+def _times(tests: dict[str, Runs], notes: list[str]) -> list[float]:
+    times, untimed = [], []
+    for test, runs in tests.items():
+        whole = [run for run in runs if run[-1].outcome != "failed in setup"]
+        untimed += [] if whole else [test]
+        times.append(round(median(sum(case.seconds for case in run) for run in whole or runs), 9))
+    if untimed:
+        notes.append(f"Setup failed in every run of {some(untimed)}, so the time is too short.")
+    if zeros := times.count(0):
+        floor = min([_RESOLUTION, *(time for time in times if time > 0)])
+        times = [time or floor for time in times]
         notes.append(f"{counted(zeros, 'test')} timed at 0 s: counted as {floor * 1000:g} ms each.")
-    if (runs := max(len(test.times) for test in tests)) > 1:
-        notes.append(f"Times are medians, and failure rates shares, of up to {runs:,} runs.")
-    rates = np.array([test.failures / len(test.times) for test in tests])
+    if repeated := [test for test, runs in tests.items() if runs[1:]]:
+        most = max(map(len, tests.values()))
+        notes.append(
+            f"Entries of one name were merged as runs of one test for {some(repeated, 2)}. Times "
+            f"are medians, and failure rates shares, of up to {most:,} runs."
+        )
+    return times
+
+
+def _failures(tests: dict[str, Runs], notes: list[str]) -> dict[str, Column]:
+    shares = {test: [_failed_share(run) for run in runs] for test, runs in tests.items()}
+    flaky = {test: any(0 < share < 1 for share in runs) for test, runs in shares.items()}
+    if any(flaky.values()):
+        notes.append(
+            f"Flaky, since an attempt failed and a retry passed: {some(filter(flaky.get, flaky))}. "
+            "Every attempt counts in the failure rate."
+        )
     return {
-        "time": Column([f"{time:g}" for time in times], times, "s", next(iter(faults), None)),
-        "failure_rate": Column([f"{rate:g}" for rate in rates], rates),
+        "failure_rate": _column([fmean(runs) for runs in shares.values()]),
+        "flaky": _column([float(is_flaky) for is_flaky in flaky.values()]),
     }
+
+
+def _failed_share(run: list[Case]) -> float:
+    """Of one run's attempts. Only a failure is tried again."""
+    *earlier, last = [case for case in run if case.outcome != "skipped"]
+    failed = len(earlier) + sum(case.failed_attempts for case in run)
+    return failed / (failed + 1) if last.outcome == "passed" else 1.0
+
+
+def _column(values: list[float], unit: TimeUnit | None = None, fault: str | None = None) -> Column:
+    return Column([f"{value:g}" for value in values], np.array(values), unit, fault)

@@ -1,45 +1,42 @@
 """From JUnit's class name and name to the id that the test's runner knows."""
 
 import re
-from typing import NamedTuple
 
 from qwright.suites.identity import clean_id, dotted_module
+from qwright.suites.readers.junit_cases import Case
 
 _TEST_MODULE = re.compile(r"test_\w*|\w*_test")
+_GO_TEST = re.compile(r"(Test|Fuzz|Example)\w*(/\S*)?")
 
 
-class Identity(NamedTuple):
-    """What a testcase element says about which test it is."""
-
-    classname: str
-    name: str
-    file: str
-    from_pytest: bool
+def runner_id(test: Case) -> str:
+    """A node id for pytest's tests, and "class.name" for others."""
+    return clean_id(_node_id(test) if is_pytest(test) else _plain_id(test))
 
 
-def runner_ids(identities: list[Identity]) -> dict[Identity, str]:
-    """Node ids for pytest's tests, and "class.name" for others."""
-    return {
-        test: clean_id(_node_id(test) if _is_pytest(test) else _plain_id(test))
-        for test in identities
-    }
+def is_go(test: Case) -> bool:
+    """Whether this is a Go test, whose class name is its package."""
+    in_package = not test.group.runner and not test.classname.rpartition(".")[2][:1].isupper()
+    return in_package and bool(_GO_TEST.fullmatch(test.name))
 
 
-def _is_pytest(test: Identity) -> bool:
+def is_pytest(test: Case) -> bool:
+    """Whether pytest ran the test, so that its id is a node id."""
     if not test.classname or "::" in test.classname:
         return False
-    if test.from_pytest or test.file.endswith(".py"):
+    if test.group.runner == "pytest" or test.file.endswith(".py"):
         return True
     # The suite may have been renamed with junit_suite_name.
     in_test_module = any(map(_TEST_MODULE.fullmatch, test.classname.split(".")))
     return in_test_module and test.name.startswith("test")
 
 
-def _node_id(test: Identity) -> str:
+def _node_id(test: Case) -> str:
     # For an inherited test, `file` is where the base class is, which is no part of the id.
-    module = dotted_module(test.file)
-    if test.file and f"{test.classname}.".startswith(f"{module}."):
-        file, classes = test.file.replace("\\", "/"), test.classname[len(module) :].split(".")[1:]
+    # What stands before the module is a --junit-prefix.
+    _, module, inside = f".{test.classname}.".partition(f".{dotted_module(test.file)}.")
+    if test.file and module:
+        file, classes = test.file.replace("\\", "/"), inside.split(".")[:-1]
     elif re.fullmatch(r"[\w-]+\.(rst|txt|md)", test.name) and test.classname.endswith(test.name):
         # A doctest file is one test, named after the file.
         file, classes = test.classname.removesuffix(test.name).replace(".", "/") + test.name, []
@@ -60,7 +57,7 @@ def _module_length(parts: list[str]) -> int:
     return length
 
 
-def _plain_id(test: Identity) -> str:
+def _plain_id(test: Case) -> str:
     classname, name = test.classname.strip(), test.name.strip()
     # Jest repeats the name as the class name.
     if not classname or name == classname or name.startswith((f"{classname} ", f"{classname}.")):

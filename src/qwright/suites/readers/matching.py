@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 from qwright.suites.identity import address
 
 _JUNIT_ESCAPE = re.compile(r"#x([0-9A-F]{2})")
+# A Java method's parameter types, which may stand before an invocation's number.
+SIGNATURE = re.compile(r"(?<=\w)[({][\w.$,;\[\] ]*[)}](?=\[|$)")
 _Spelling = Callable[[str], Iterable[str]]
 
 
@@ -50,7 +52,13 @@ def _endings(test: str) -> list[str]:
 
 
 def _folded(test: str) -> list[str]:
-    return [" ".join(unicodedata.normalize("NFKC", _dotted(test)[0]).casefold().split())]
+    """Without letter case, parameter types, and the marks that join a title to its groups."""
+    name = SIGNATURE.sub("", unicodedata.normalize("NFKC", _dotted(test)[0])).replace("/", ".")
+    return [" ".join(word for word in name.casefold().split() if word not in (">", "›"))]
+
+
+def _folded_endings(test: str) -> list[str]:
+    return _endings(_folded(test)[0])
 
 
 def _as_lcov(test: str) -> list[str]:
@@ -63,5 +71,6 @@ _SPELLINGS: list[tuple[_Spelling, _Spelling]] = [
     (_dotted, _endings),
     (_endings, _dotted),
     (_folded, _folded),
+    (_folded, _folded_endings),
     (lambda name: [name], _as_lcov),
 ]

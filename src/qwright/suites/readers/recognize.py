@@ -112,7 +112,7 @@ def _read_file(path: Path, sources: Sources) -> Table | None:
         case "json":
             return _read_json(path, json_data.parse_json(path, read_text(path)), sources)
         case "xml" if _xml_root(path) == "mutations":
-            sources.incidences.append(mutation.read_pit(path))
+            sources.incidences.append(mutation.read_pit(path, sources.notes))
         case "xml" if _xml_root(path) in ("coverage", "report"):
             raise InputError(
                 f"{path}: an XML coverage report does not say which test covers what; give LCOV "
@@ -131,7 +131,7 @@ def _read_json(path: Path, data: Any, sources: Sources) -> Table | None:
             coverage_py.add_report(path, data, sources)
             return None
         if mutation.is_stryker_report(data):
-            sources.incidences.append(mutation.read_stryker(path, data))
+            sources.incidences.append(mutation.read_stryker(path, data, sources.notes))
             return None
     except (AttributeError, KeyError, TypeError) as error:
         raise InputError(f"{path}: the report is damaged ({error!r}); write it again") from error

@@ -41,6 +41,8 @@ class Incidence:
     matrix: csr_array
     # Items that are reached whichever tests run.
     free: frozenset[str] = frozenset()
+    # Whether these are lines that coverage.py traced.
+    traced: bool = False
 
 
 @dataclass
