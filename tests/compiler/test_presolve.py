@@ -5,13 +5,12 @@ import pytest
 from support.random_models import random_model
 from support.sampling import KINDS, selection
 
-from qwright.compiler.binary import lower
+from qwright.compiler.lowering import lower
 from qwright.compiler.presolve import Presolve
-from qwright.compiler.program import Program
 from qwright.model import Model, covered, dot, total
 
-PROBLEMS = [p for seed in range(120) if (p := lower(random_model(seed))).num_bits <= 9]
-PROBLEMS += [lower(selection(kind, 8, seed)) for kind in KINDS for seed in range(4)]
+PROBLEMS = [p for seed in range(120) if (p := lower(random_model(seed)).problem).size <= 9]
+PROBLEMS += [lower(selection(kind, 8, seed)).problem for kind in KINDS for seed in range(4)]
 
 
 def settings(size):
@@ -19,22 +18,19 @@ def settings(size):
 
 
 def presolved(model):
-    return Presolve.apply(Program.of(lower(model)))
+    return Presolve.apply(lower(model).problem)
 
 
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_presolve_keeps_an_optimum_and_every_value(problem):
-    reduction = Presolve.apply(Program.of(problem))
-    small, kept = reduction.program, []
-    for bits in settings(small.num_bits):
-        full, reached = reduction.invert(bits), small.items @ bits > 0
-        feasible = not small.missed(small.row_values(bits, reached)).any()
-        assert small.objective(bits, reached) == pytest.approx(problem.objective(full))
-        assert feasible == (not problem.violations(full).any())
-        kept += [problem.objective(full)] * feasible
-    values = [
-        problem.objective(x) for x in settings(problem.num_bits) if not problem.violations(x).any()
-    ]
+    reduction = Presolve.apply(problem)
+    small, kept = reduction.problem, []
+    for bits in settings(small.size):
+        violation, objective = problem.rank(reduction.invert(bits))
+        assert small.rank(bits)[1] == pytest.approx(objective)
+        assert (small.rank(bits)[0] > 0) == (violation > 0)
+        kept += [objective] * (not violation)
+    values = [value for broken, value in map(problem.rank, settings(problem.size)) if not broken]
     assert min(kept, default=np.inf) == pytest.approx(min(values, default=np.inf))
 
 
@@ -44,7 +40,7 @@ def test_essential_dominated_and_equal_tests_are_settled():
     model.minimize(total(run))
     model.require(covered([{0}, {1, 2}, {1}, {1, 2}, set()], run) >= 3)
     reduction = presolved(model)
-    assert reduction.program.num_bits == 0
+    assert reduction.problem.size == 0
     assert reduction.fixed.tolist() == [True, True, False, False, False]
 
 
@@ -65,7 +61,7 @@ def test_subsets_are_exact_among_thousands_of_items():
         run = model.binaries(f"t{i}" for i in range(12))
         model.maximize(covered([set(np.flatnonzero(row).tolist()) for row in matrix.T], run))
         model.require(total(run) <= 2)
-        assert presolved(model).program.num_bits == free
+        assert presolved(model).problem.size == free
 
 
 def test_a_limit_is_met_despite_rounding():

@@ -6,10 +6,10 @@ import pytest
 from support.classic_models import makespan
 from support.random_models import brute_force, random_model
 
-from qwright.compiler.binary import lower
 from qwright.compiler.decoder import Decoder
 from qwright.compiler.exports import pauli_terms, to_bqm, to_operator
 from qwright.compiler.grid import binary_weights, common_step
+from qwright.compiler.lowering import lower
 from qwright.compiler.qubo import compile_model
 from qwright.errors import InputError
 from qwright.model import Model, covered, dot, maximum, square, total
@@ -54,13 +54,17 @@ def test_the_binary_form_has_the_optima_of_random_models():
     checked = 0
     for seed in range(150):
         model = random_model(seed)
-        (best, optima), problem = brute_force(model), lower(model)
-        if problem.num_bits > 9:
+        (best, optima), lowered = brute_force(model), lower(model)
+        if lowered.problem.size > 9:
             continue
-        feasible = [x for x in states(problem.num_bits) if not problem.violations(x).any()]
-        found = [x for x in feasible if problem.objective(x) < model.sign * best + 1e-9]
-        assert {tuple(problem.decode(x)) for x in found} == optima, seed
-        assert all(problem.sign * problem.objective(x) == pytest.approx(best) for x in found), seed
+        ranks = [
+            (x, *lowered.problem.rank(x)) for x in np.array(states(lowered.problem.size), bool)
+        ]
+        found = [
+            (x, value) for x, bad, value in ranks if not bad and value < model.sign * best + 1e-9
+        ]
+        assert {tuple(lowered.decode(x)) for x, _ in found} == optima, seed
+        assert all(model.sign * value == pytest.approx(best) for _, value in found), seed
         checked += 1
     assert checked > 80
 
@@ -68,7 +72,7 @@ def test_the_binary_form_has_the_optima_of_random_models():
 def test_bits_know_their_variables():
     model, (a, b) = binaries(2)
     model.minimize(a * b * model.integer("n", 3, 8))
-    assert lower(model).origins[:6] == [(0, 1), (1, 1), (2, 1), (2, 2), (2, 2), (None, 0)]
+    assert lower(model).encoding[:6] == [(0, 1), (1, 1), (2, 1), (2, 2), (2, 2), (None, 0)]
 
 
 def test_a_chain_of_equalities_outweighs_the_whole_objective():

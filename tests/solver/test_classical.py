@@ -5,8 +5,7 @@ import pytest
 from support import classic_models
 from support.random_models import brute_force, random_model
 
-from qwright.compiler.binary import lower
-from qwright.compiler.program import Program
+from qwright.compiler.lowering import lower
 from qwright.errors import InputError
 from qwright.model import Model, covered, dot, square, total
 from qwright.solver import classical
@@ -26,13 +25,13 @@ def _short_patience(monkeypatch):
 def test_a_walks_running_sums_follow_the_problem():
     rng = np.random.default_rng(0)
     for seed in range(60):
-        problem = lower(random_model(seed))
-        walk = Walk.of(Program.of(problem))
-        objective = problem.objective(walk.bits)
+        problem = lower(random_model(seed)).problem
+        walk = Walk.of(problem)
+        objective = problem.rank(walk.bits)[1]
         for _ in range(8):
-            objective += flip(walk, rng.integers(problem.num_bits, size=3), True).sum()
-            assert objective == pytest.approx(problem.objective(walk.bits), abs=1e-9)
-            assert (penalty_of(walk) > 0) == problem.violations(walk.bits).any()
+            objective += flip(walk, rng.integers(problem.size, size=3), True).sum()
+            assert objective == pytest.approx(problem.rank(walk.bits)[1], abs=1e-9)
+            assert (penalty_of(walk) > 0) == (problem.rank(walk.bits)[0] > 0)
 
 
 @searches

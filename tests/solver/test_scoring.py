@@ -5,28 +5,27 @@ import pytest
 from support.random_models import random_model
 from support.sampling import KINDS, selection
 
-from qwright.compiler.binary import lower
-from qwright.compiler.program import Program
+from qwright.compiler.lowering import lower
 from qwright.model import Model, dot, square, total
 from qwright.solver import block_cost
 from qwright.solver.components import components
 from qwright.solver.relaxation import relax
 from qwright.solver.state import State, Walker
-from qwright.solver.window import Window
+from qwright.solver.subproblem import Subproblem
 
 MODELS = [random_model(seed) for seed in range(30)] + [selection(kind, 10) for kind in KINDS]
 
 
 def somewhere(model):
-    random, program = np.random.default_rng(0), Program.of(lower(model))
-    state = State(program, random.random(program.num_bits) < 0.4)
-    return state, random.uniform(0.5, 2, len(program.lower)), random
+    random, problem = np.random.default_rng(0), lower(model).problem
+    state = State(problem, random.random(problem.size) < 0.4)
+    return state, random.uniform(0.5, 2, len(problem.lower)), random
 
 
 def changed(state, bits, setting):
     new = state.bits.copy()
     new[bits] = setting
-    return State(state.program, new)
+    return State(state.problem, new)
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -38,7 +37,7 @@ def test_a_walker_knows_what_each_flip_does(model):
         state = changed(state, step, walker.bits[step])
     for bit, effects in enumerate(zip(*walker.effects(), strict=True)):
         after = changed(state, bit, not state.bits[bit])
-        rises = weights * (after.missed - state.missed)
+        rises = weights * (after.violations - state.violations)
         expected = (
             after.objective - state.objective,
             -rises[rises < 0].sum(),
@@ -50,23 +49,23 @@ def test_a_walker_knows_what_each_flip_does(model):
 @pytest.mark.parametrize("model", MODELS)
 def test_a_window_scores_samples_as_the_whole_problem_does(model):
     state, weights, random = somewhere(model)
-    window = Window.of(state, random.permutation(len(state.bits))[:4])
-    samples = np.arange(2 ** len(window.bits))
-    changes, penalties = window.score(samples, weights)
+    subproblem = Subproblem.of(state, random.permutation(len(state.bits))[:4])
+    samples = np.arange(2 ** len(subproblem.bits))
+    changes, penalties = subproblem.score(samples, weights)
     for sample in samples:
-        after = changed(state, window.bits, window.setting(sample))
+        after = changed(state, subproblem.bits, subproblem.setting(sample))
         assert changes[sample] == pytest.approx(after.objective - state.objective, abs=1e-9)
-        assert penalties[sample] - penalties[window.current] == pytest.approx(
-            weights @ (after.missed - state.missed), abs=1e-9
+        assert penalties[sample] - penalties[subproblem.current] == pytest.approx(
+            weights @ (after.violations - state.violations), abs=1e-9
         )
 
 
 @pytest.mark.parametrize("model", MODELS)
 def test_the_relaxation_bounds_every_feasible_solution_with_its_reduced_costs(model):
     state, _, random = somewhere(model)
-    relaxation, _ = relax(state.program, 10)
+    relaxation, _ = relax(state.problem, 10)
     for bits in random.random((200, len(state.bits))) < random.random((200, 1)):
-        violation, objective = State(state.program, bits).rank
+        violation, objective = State(state.problem, bits).rank
         if not violation:
             against = relaxation.reduced_costs @ (bits - relaxation.values)
             assert objective >= relaxation.bound + max(against, 0) - 1e-6
@@ -78,7 +77,7 @@ def test_a_dive_leaves_a_cover_nearly_whole():
     model.minimize(total(take))
     for first, second in zip(take, [*take[1:], take[0]], strict=True):
         model.require(first + second >= 1)
-    relaxation, _ = relax(Program.of(lower(model)), 10)
+    relaxation, _ = relax(lower(model).problem, 10)
     assert relaxation.values == pytest.approx([0.5] * 31)
     assert relaxation.bound == pytest.approx(15.5)
     assert set(relaxation.dived.round(6)) == {0, 1}
@@ -93,9 +92,9 @@ def test_quadratic_terms_and_two_bit_clauses_are_exact_in_a_blocks_cost(monkeypa
     model.require(c + d <= 1)
     model.require(b <= d)
     state, weights, _ = somewhere(model)
-    window = Window.of(state, np.arange(4))
-    true = sum(window.score(np.arange(16), weights))
-    cost = block_cost.block_cost(window, weights)
+    subproblem = Subproblem.of(state, np.arange(4))
+    true = sum(subproblem.score(np.arange(16), weights))
+    cost = block_cost.block_cost(subproblem, weights)
     assert cost.diagonal == pytest.approx((true - true.mean()) / true.std())
 
 
@@ -104,8 +103,8 @@ def test_the_lowest_state_of_a_block_meets_its_budget_without_slack_qubits():
     bits = model.binaries(list("abcdef"))
     model.maximize(dot([9, 1, 8, 2, 7, 3], bits))
     model.require(total(bits) <= 3)
-    window = Window.of(State(Program.of(lower(model)), np.zeros(6, bool)), np.arange(6))
-    cost = block_cost.block_cost(window, np.array([10.0]))
+    subproblem = Subproblem.of(State(lower(model).problem, np.zeros(6, bool)), np.arange(6))
+    cost = block_cost.block_cost(subproblem, np.array([10.0]))
     assert (cost.num_qubits, cost.diagonal.argmin()) == (6, 0b010101)
 
 
@@ -114,5 +113,5 @@ def test_products_squares_and_rows_each_join_a_component():
     a, b, c, d, e, f, g = model.binaries(list("abcdefg"))
     model.minimize(a * b + square(c - 2 * d) + g)
     model.require(e + f >= 1)
-    parts = components(Program.of(lower(model)))
+    parts = components(lower(model).problem)
     assert [part.tolist() for part in parts] == [[6], [0, 1], [2, 3], [4, 5]]

@@ -4,11 +4,12 @@ from support import classic_models
 from support.random_models import brute_force, random_model
 from support.sampling import KINDS, draw, run_search, selection, separate_knapsacks
 
-from qwright.errors import InputError, QwrightError
+from qwright.errors import QwrightError
 from qwright.model import Model, dot, total
 from qwright.solver import relaxation
 from qwright.solver.backends import sampler
 from qwright.solver.circuit import qaoa_circuit
+from qwright.solver.kernel import qaoa_probabilities
 from qwright.solver.search import Search, SearchOptions
 from qwright.verify.audit import audit_trace
 from qwright.verify.reference import solve_exactly
@@ -198,8 +199,32 @@ def test_a_block_cannot_be_skipped():
 
 
 @pytest.mark.parametrize(
-    "option", [{"qubits": 0}, {"shots": 0}, {"start": "warm"}, {"part": (2, 2)}, {"seconds": -1}]
+    "option", [{"qubits": 0}, {"shots": 0}, {"start": "warm"}, {"seconds": -1}]
 )
 def test_bad_options_are_named(option):
-    with pytest.raises(InputError, match=f"{next(iter(option))} must be"):
+    with pytest.raises(ValueError, match=next(iter(option))):
         SearchOptions(**option)
+
+
+def test_a_null_in_stored_options_is_the_default():
+    stored = '{"format": 1, "qubits": 9, "shots": null, "layers": null, "max_blocks": null}'
+    assert SearchOptions.model_validate_json(stored) == SearchOptions(qubits=9)
+
+
+@pytest.mark.parametrize("model", [selection("floor"), separate_knapsacks(3)])
+def test_a_few_rounds_of_thin_blocks_accepted_in_any_order_pass_the_audit(model):
+    options = {"round_blocks": 20, "max_rounds": 6, "max_degree": 2, "qubits": 6, "shots": 64}
+    search, random = Search(model, SearchOptions(start="cold", **options)), np.random.default_rng(0)
+    rounds = 0
+    for blocks in search.rounds():
+        rounds += 1
+        for block in reversed(blocks):
+            ends = [qubit for *pair, _ in block.cost.couplings for qubit in pair]
+            assert max(map(ends.count, ends), default=0) <= 2
+            angles = search.train(block)
+            counts = draw(block, qaoa_probabilities(block.cost.diagonal, *angles), random)
+            search.accept(block, qaoa_circuit(block.cost, *angles), counts)
+    outcome = search.outcome()
+    assert rounds <= 6 < len(outcome.trace.blocks)
+    assert failed_checks(model, outcome, cold=True) == []
+    assert outcome.objective == pytest.approx(solve_exactly(model, 20).objective, rel=0.05)

@@ -11,9 +11,10 @@ from typing import Any, NoReturn, ParamSpec, TypeVar
 
 from pydantic import ValidationError
 
-from qwright.blocks.job import Job, JobOptions
+from qwright.blocks.job import Job
 from qwright.errors import InputError, QwrightError, describe_invalid
 from qwright.record.answers import Answer
+from qwright.solver.options import SearchOptions
 
 OPTIONS_FILE = "settings.json"
 
@@ -80,24 +81,23 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _options(arguments: argparse.Namespace) -> JobOptions:
+def _options(arguments: argparse.Namespace) -> SearchOptions:
     path = Path(sys.modules["__main__"].__file__ or "").with_name(OPTIONS_FILE)
-    flags = {name: getattr(arguments, name, None) for name in JobOptions.model_fields}
+    flags = {name: getattr(arguments, name, None) for name in SearchOptions.model_fields}
     try:
-        stored = JobOptions.model_validate_json(path.read_bytes() if path.exists() else "{}")
+        stored = SearchOptions.model_validate_json(path.read_bytes() if path.exists() else "{}")
         given = {name: value for name, value in flags.items() if value is not None}
-        return JobOptions(**stored.model_dump() | given)
+        return SearchOptions(**stored.model_dump() | given)
     except ValidationError as error:
         raise InputError(f"Bad flag or {OPTIONS_FILE}: {describe_invalid(error)}") from error
 
 
-def _confirm_device(arguments: argparse.Namespace, options: JobOptions) -> None:
+def _confirm_device(arguments: argparse.Namespace, options: SearchOptions) -> None:
     from qwright.solver.backends import is_remote
 
     if arguments.yes or not is_remote(arguments.backend):
         return
-    jobs = f"up to {options.max_blocks}" if options.max_blocks else "possibly hundreds of"
-    size = f"This sends {jobs} jobs, one after another, to {arguments.backend}."
+    size = f"This sends up to {options.max_blocks} jobs, one after another, to {arguments.backend}."
     print(f"{size} Go on? [y/N] ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise QwrightError("Nothing was sent. Limit the jobs with --max-blocks; agree with --yes.")

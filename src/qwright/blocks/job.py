@@ -1,13 +1,12 @@
 """One run of an application: its data, its options, and the tools that they configure."""
 
-import time
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
-
-from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveFloat, PositiveInt
+from typing import TYPE_CHECKING, Any
 
 from qwright.errors import InputError
+from qwright.solver import clock
+from qwright.solver.options import SearchOptions
 
 if TYPE_CHECKING:
     from qwright.model import Model
@@ -18,39 +17,22 @@ if TYPE_CHECKING:
 RESERVE_SHARE, RESERVE_SECONDS = 0.1, 1.0
 
 
-class JobOptions(BaseModel):
-    """The format of app/settings.json; None leaves the choice to the search."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    format: Literal[1] = 1
-    seed: NonNegativeInt = 0
-    qubits: PositiveInt = 12
-    start: Literal["relaxation", "cold"] = "relaxation"
-    decompose: Literal["iterative", "disjoint"] = "iterative"
-    shots: PositiveInt | None = None
-    layers: PositiveInt | None = None
-    max_blocks: PositiveInt | None = None
-    tolerance: float = 1e-3
-    seconds: PositiveFloat = 60
-
-
 class Job:
     """What `main` is given."""
 
     def __init__(
         self,
         files: list[Path],
-        options: JobOptions | None = None,
+        options: SearchOptions | None = None,
         backend: str = "aer",
         part: tuple[int, int] = (0, 1),
         started: float | None = None,
     ) -> None:
         """The time limit counts from `started`, a reading of `time.monotonic`, or else from now."""
-        options = options or JobOptions()
+        options = options or SearchOptions()
         self._files, self._options, self._backend, self._part = files, options, backend, part
         usable = options.seconds * (1 - RESERVE_SHARE) - RESERVE_SECONDS
-        self._deadline = (time.monotonic() if started is None else started) + usable
+        self._deadline = (clock.now() if started is None else started) + usable
 
     @property
     def seed(self) -> int:
@@ -60,7 +42,7 @@ class Job:
     @property
     def seconds_left(self) -> float:
         """How long a search or an optimizer may still take."""
-        return max(self._deadline - time.monotonic(), 0)
+        return max(self._deadline - clock.now(), 0)
 
     def suite(self) -> "Suite":
         """The --data files as a test suite; `suite.ids[i]` is the id of test i."""
@@ -82,10 +64,10 @@ class Job:
 
     def search(self, model: "Model") -> "Search":
         """A block search on the model, within this run's limits."""
-        from qwright.solver.search import Search, SearchOptions
+        from qwright.solver.search import Search
 
-        chosen = self._options.model_dump(exclude={"format", "seconds"}, exclude_none=True)
-        return Search(model, SearchOptions(**chosen, seconds=self.seconds_left, part=self._part))
+        limits = {"seconds": self.seconds_left, "part": self._part}
+        return Search(model, self._options.model_copy(update=limits))
 
     def sampler(self) -> Any:
         """A seeded SamplerV2 on the chosen backend; it transpiles by itself."""

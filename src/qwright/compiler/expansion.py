@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from qwright.compiler.binary import BinaryProblem, Floats, Squares
+from qwright.compiler.arrays import ArrayProblem, Floats, Squares
 from qwright.compiler.grid import common_step
 from qwright.compiler.penalties import Shape
 
@@ -75,9 +75,9 @@ class Products:
         return matrix, math.fsum(self.weights * self.constants * (self.constants - self.shifts))
 
 
-def predict_couplings(problem: BinaryProblem, shapes: list[Shape]) -> int:
+def predict_couplings(problem: ArrayProblem, shapes: list[Shape]) -> int:
     """Bound the number of couplings; exact unless terms overlap or cancel."""
-    shared = problem.quadratic.nnz
+    shared = problem.pairs.nnz // 2
     shared += sum(math.comb(length, 2) for length in np.diff(problem.squares.matrix.indptr))
     with_slack = 0
     for shape in shapes:
@@ -85,4 +85,4 @@ def predict_couplings(problem: BinaryProblem, shapes: list[Shape]) -> int:
             own = math.comb(len(bracket.bits) - shape.slack_bits, 2)
             shared += own
             with_slack += math.comb(len(bracket.bits), 2) - own
-    return int(min(shared, math.comb(problem.num_bits, 2)) + with_slack)
+    return int(min(shared, math.comb(problem.size, 2)) + with_slack)

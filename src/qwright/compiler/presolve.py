@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from qwright.compiler.program import Flags, Floats, Indices, Program, distinct_rows, entries
+from qwright.compiler.arrays import ArrayProblem, Flags, Floats, Indices, distinct_rows, entries
 
 MAX_ROUNDS = 30
 # The most pairs of sets that one round compares.
@@ -14,34 +14,34 @@ MAX_COMPARISONS = 1_000_000
 
 @dataclass(frozen=True)
 class Presolve:
-    """A smaller program, and the way back from its bits to the original's."""
+    """A smaller problem, and the way back from its bits to the original's."""
 
-    program: Program
-    # Bit i of the smaller program is bit free[i]; the others have their value in `fixed`.
+    problem: ArrayProblem
+    # Bit i of the smaller problem is bit free[i]; the others have their value in `fixed`.
     free: Indices
     fixed: Flags
 
     @classmethod
-    def identity(cls, program: Program) -> "Presolve":
-        return cls(program, np.arange(program.num_bits), np.zeros(program.num_bits, bool))
+    def identity(cls, problem: ArrayProblem) -> "Presolve":
+        return cls(problem, np.arange(problem.size), np.zeros(problem.size, bool))
 
     @classmethod
-    def apply(cls, program: Program) -> "Presolve":
+    def apply(cls, problem: ArrayProblem) -> "Presolve":
         """Apply the rules until none fixes another bit."""
-        result = cls.identity(program)
+        result = cls.identity(problem)
         for _ in range(MAX_ROUNDS):
-            program = _without_implied_clauses(result.program)
-            zeros, ones = _forced(program)
+            problem = _without_implied_clauses(result.problem)
+            zeros, ones = _forced(problem)
             if (zeros & ones).any():
                 break
-            useless, harmless = _one_sided(program)
+            useless, harmless = _one_sided(problem)
             zeros, ones = zeros | useless & ~ones, ones | harmless & ~useless & ~zeros
             if not (zeros | ones).any():
-                zeros = _dominated(program)
+                zeros = _dominated(problem)
             if not (zeros | ones).any():
-                return cls(program, result.free, result.fixed)
+                return cls(problem, result.free, result.fixed)
             free = np.flatnonzero(~(zeros | ones))
-            result = cls(program.clamp(free, ones), result.free[free], result.invert(ones))
+            result = cls(problem.clamp(free, ones), result.free[free], result.invert(ones))
         return result
 
     def invert(self, bits: Flags) -> Flags:
@@ -50,87 +50,87 @@ class Presolve:
         return full
 
 
-def _forced(program: Program) -> tuple[Flags, Flags]:
+def _forced(problem: ArrayProblem) -> tuple[Flags, Flags]:
     """The bits that some row needs at 0, and those that one needs at 1."""
-    least, most = program.row_ranges()
-    rows, bits, values = entries(program.rows, np.arange(len(least)))
-    too_high = np.abs(values) > (program.upper - least + program.leeway)[rows]
-    too_low = np.abs(values) > (most - program.lower + program.leeway)[rows]
-    zeros, ones = np.zeros((2, program.num_bits), bool)
+    least, most = problem.row_ranges()
+    rows, bits, values = entries(problem.rows, np.arange(len(least)))
+    too_high = np.abs(values) > (problem.upper - least + problem.tolerances)[rows]
+    too_low = np.abs(values) > (most - problem.lower + problem.tolerances)[rows]
+    zeros, ones = np.zeros((2, problem.size), bool)
     zeros[bits[np.where(values > 0, too_high, too_low)]] = True
     ones[bits[np.where(values > 0, too_low, too_high)]] = True
     return zeros, ones
 
 
-def _one_sided(program: Program) -> tuple[Flags, Flags]:
+def _one_sided(problem: ArrayProblem) -> tuple[Flags, Flags]:
     """The bits that setting never helps, and those that it never harms."""
-    least, most = _cost_range(program)
-    helps, harms = _row_effects(program, program.rows)
-    item_helps, item_harms = _row_effects(program, sparse.csr_array(program.item_rows))
-    helps |= program.bit_items @ item_helps > 0
-    harms |= program.bit_items @ item_harms > 0
+    least, most = _cost_range(problem)
+    helps, harms = _row_effects(problem, problem.rows)
+    item_helps, item_harms = _row_effects(problem, sparse.csr_array(problem.item_rows))
+    helps |= problem.bit_items @ item_helps > 0
+    harms |= problem.bit_items @ item_harms > 0
     return (least >= 0) & ~helps, (most <= 0) & ~harms
 
 
-def _cost_range(program: Program) -> tuple[Floats, Floats]:
+def _cost_range(problem: ArrayProblem) -> tuple[Floats, Floats]:
     """Bounds on what setting each bit adds to the objective, whatever the others are."""
-    least = program.linear + program.pairs.minimum(0).sum(axis=1)
-    most = program.linear + program.pairs.maximum(0).sum(axis=1)
-    least += program.bit_items @ np.minimum(program.item_costs, 0)
-    most += program.bit_items @ np.maximum(program.item_costs, 0)
-    squares = program.squares
+    least = problem.linear + problem.pairs.minimum(0).sum(axis=1)
+    most = problem.linear + problem.pairs.maximum(0).sum(axis=1)
+    least += problem.bit_items @ np.minimum(problem.item_costs, 0)
+    most += problem.bit_items @ np.maximum(problem.item_costs, 0)
+    squares = problem.squares
     rows, bits, values = entries(squares.matrix, np.arange(len(squares.weights)))
     changes = []
     for clip in (np.minimum, np.maximum):
         extreme = squares.offsets + np.bincount(rows, clip(values, 0), len(squares.weights))
         others = extreme[rows] - clip(values, 0)
         changes.append(squares.weights[rows] * values * (2 * others + values))
-    least += np.bincount(bits, np.minimum(*changes), program.num_bits)
-    most += np.bincount(bits, np.maximum(*changes), program.num_bits)
+    least += np.bincount(bits, np.minimum(*changes), problem.size)
+    most += np.bincount(bits, np.maximum(*changes), problem.size)
     return least, most
 
 
-def _row_effects(program: Program, matrix: sparse.csr_array) -> tuple[Flags, Flags]:
+def _row_effects(problem: ArrayProblem, matrix: sparse.csr_array) -> tuple[Flags, Flags]:
     """Whether each column moves some row away from a bound, and whether towards one."""
     count = matrix.shape[0]
-    floors, ceilings = np.isfinite(program.lower[:count]), np.isfinite(program.upper[:count])
+    floors, ceilings = np.isfinite(problem.lower[:count]), np.isfinite(problem.upper[:count])
     rises, falls = (matrix > 0).T, (matrix < 0).T
     return rises @ floors | falls @ ceilings, rises @ ceilings | falls @ floors
 
 
-def _clauses(program: Program) -> Flags:
+def _clauses(problem: ArrayProblem) -> Flags:
     """The rows that ask for at least one of their bits."""
-    lengths = np.diff(program.rows.indptr)
-    clauses: Flags = ((program.rows == 1).sum(axis=1) == lengths) & (lengths > 0)
-    clauses[: len(program.item_rows)] = False
-    clauses &= (program.lower == 1) & np.isinf(program.upper)
+    lengths = np.diff(problem.rows.indptr)
+    clauses: Flags = ((problem.rows == 1).sum(axis=1) == lengths) & (lengths > 0)
+    clauses[: len(problem.item_rows)] = False
+    clauses &= (problem.lower == 1) & np.isinf(problem.upper)
     return clauses
 
 
-def _without_implied_clauses(program: Program) -> Program:
+def _without_implied_clauses(problem: ArrayProblem) -> ArrayProblem:
     """A clause holds whenever one over fewer of its bits does."""
-    clauses = np.flatnonzero(_clauses(program))
-    keep = np.ones(len(program.lower), bool)
+    clauses = np.flatnonzero(_clauses(problem))
+    keep = np.ones(len(problem.lower), bool)
     keep[clauses] = False
-    clauses = clauses[distinct_rows(program.rows[clauses])[0]]
+    clauses = clauses[distinct_rows(problem.rows[clauses])[0]]
     keep[clauses] = True
-    keep[clauses[_subsets(program.rows[clauses])[1]]] = False
-    return program.with_rows(keep)
+    keep[clauses[_subsets(problem.rows[clauses])[1]]] = False
+    return problem.with_rows(keep)
 
 
-def _dominated(program: Program) -> Flags:
+def _dominated(problem: ArrayProblem) -> Flags:
     """The bits that only cover things, all of which a bit that is no dearer covers too."""
-    dominated = np.zeros(program.num_bits, bool)
-    clauses = _clauses(program)
-    limits = program.with_rows(~clauses)
-    _, item_harms = _row_effects(program, sparse.csr_array(program.item_rows))
-    if item_harms.any() or (program.item_costs > 0).any():
+    dominated = np.zeros(problem.size, bool)
+    clauses = _clauses(problem)
+    limits = problem.with_rows(~clauses)
+    _, item_harms = _row_effects(problem, sparse.csr_array(problem.item_rows))
+    if item_harms.any() or (problem.item_costs > 0).any():
         return dominated
-    plain = np.diff(program.pairs.indptr) + np.diff(program.bit_squares.indptr) == 0
-    plain &= (program.linear >= 0) & ~_row_effects(limits, limits.rows)[0]
+    plain = np.diff(problem.pairs.indptr) + np.diff(problem.bit_squares.indptr) == 0
+    plain &= (problem.linear >= 0) & ~_row_effects(limits, limits.rows)[0]
     bits = np.flatnonzero(plain)
-    sets = sparse.vstack([program.items, program.rows[clauses]]).T.tocsr()[bits]
-    uses = sparse.hstack([program.linear[:, None], abs(limits.bit_rows)], format="csr")[bits]
+    sets = sparse.vstack([problem.items, problem.rows[clauses]]).T.tocsr()[bits]
+    uses = sparse.hstack([problem.linear[:, None], abs(limits.bit_rows)], format="csr")[bits]
     small, large = _subsets(sets)
     extra = uses[large] - uses[small]
     sizes = np.diff(sets.indptr)

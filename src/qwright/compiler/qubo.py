@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 from pydantic import BaseModel
 from scipy import sparse
 
-from qwright.compiler.binary import BinaryProblem, as_arrays
+from qwright.compiler.arrays import ArrayProblem
 from qwright.compiler.decoder import Decoder
 from qwright.compiler.expansion import Products, predict_couplings
+from qwright.compiler.lowering import as_arrays
 from qwright.compiler.penalties import Form, Shape, shape_penalty
 from qwright.compiler.reductions.base import reduce
 from qwright.compiler.reductions.coverage import ExpandCoverage
@@ -83,15 +84,16 @@ def compile_model(
         ReduceDegree(),
     ]
     reduced, decoder = reduce(model, steps)
-    problem = as_arrays(reduced, decoder)
-    rows = scale_rows(problem.rows)
+    problem = as_arrays(reduced)
+    rows = scale_rows(problem, [constraint.name for constraint in reduced.constraints])
     shapes = _shape_penalties(rows, reduced)
     _refuse_if_too_large(problem, shapes, len(reduced.variables), max_couplings)
 
     size = len(reduced.variables)
     squares = Products.of_squares(problem.squares)
     objective, constant = squares.expand()
-    objective += problem.quadratic + sparse.diags_array(problem.linear, shape=objective.shape)
+    objective += sparse.triu(problem.pairs, format="csr")
+    objective += sparse.diags_array(problem.linear, shape=objective.shape)
     prover = Prover(problem, objective, rows)
     chosen = _checked(weights or {}, rows)
     penalties = [
@@ -122,7 +124,7 @@ def _shape_penalties(rows: list[Row], model: Model) -> list[Shape]:
     return shapes
 
 
-def _refuse_if_too_large(problem: BinaryProblem, shapes: list[Shape], bits: int, most: int) -> None:
+def _refuse_if_too_large(problem: ArrayProblem, shapes: list[Shape], bits: int, most: int) -> None:
     couplings = predict_couplings(problem, shapes)
     if couplings > most:
         raise InputError(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from qwright.compiler.binary import Floats, Rows
+from qwright.compiler.arrays import ArrayProblem, Floats
 from qwright.compiler.grid import common_step
 from qwright.model import ModelError
 from qwright.model.model import ABSOLUTE_ROUNDING, ROUNDING
@@ -46,12 +46,12 @@ class Row:
         return self.most - self.upper if direction > 0 else self.lower - self.least
 
 
-def scale_rows(rows: Rows) -> list[Row]:
+def scale_rows(problem: ArrayProblem, names: list[str]) -> list[Row]:
     """Scale each row exactly where its coefficients allow, and round it safely elsewhere."""
-    matrix, scaled = rows.matrix, []
-    for number, name in enumerate(rows.names):
+    matrix, scaled = problem.rows, []
+    for number, name in enumerate(names):
         span = slice(matrix.indptr[number], matrix.indptr[number + 1])
-        bounds = float(rows.lower[number]), float(rows.upper[number])
+        bounds = float(problem.lower[number]), float(problem.upper[number])
         scaled.append(_scaled(name, matrix.indices[span], matrix.data[span], *bounds))
     return scaled
 

@@ -17,7 +17,7 @@ import highspy
 import numpy as np
 from scipy import sparse
 
-from qwright.compiler.binary import BinaryProblem, Floats
+from qwright.compiler.arrays import ArrayProblem, Floats
 from qwright.compiler.grid import common_step
 from qwright.compiler.rows import Row
 
@@ -34,7 +34,7 @@ class Proof:
 class Prover:
     """Finds thresholds for the rows of one problem, given its objective as a triangular matrix."""
 
-    def __init__(self, problem: BinaryProblem, objective: sparse.csr_array, rows: list[Row]):
+    def __init__(self, problem: ArrayProblem, objective: sparse.csr_array, rows: list[Row]):
         self._problem, self._rows = problem, rows
         self._step = common_step(objective.data, 2**30)
         self._largest = float(np.abs(objective.data).max(initial=0.0))
@@ -43,7 +43,7 @@ class Prover:
         # The most that turning each bit on (1) or off (-1) can add to the objective.
         self._harm = {1: self._linear + gains, -1: -self._linear - losses}
         # How many bounds each of those flips moves a sum towards.
-        self._risks = {flip: np.zeros(problem.num_bits, dtype=int) for flip in (1, -1)}
+        self._risks = {flip: np.zeros(problem.size, dtype=int) for flip in (1, -1)}
         for row in rows:
             for direction in row.directions:
                 for flip, risks in self._risks.items():
@@ -97,7 +97,7 @@ class Prover:
         if bits is None:
             known = f"never above {high:.10g}"
         else:
-            high = self._problem.objective(bits)
+            high = self._problem.rank(bits > 0)[1]
             known = f"a feasible solution has {high:.10g}"
         gap = max(high - low, 0.0)
         return gap, (
@@ -115,9 +115,9 @@ def _coupling_sums(matrix: sparse.csr_array) -> tuple[Floats, Floats]:
     return sums[0], sums[1]
 
 
-def _objective_range(problem: BinaryProblem) -> tuple[float, float]:
+def _objective_range(problem: ArrayProblem) -> tuple[float, float]:
     """Bound the objective, sharing each coupling between its two bits."""
-    gains, losses = _coupling_sums(problem.quadratic)
+    gains, losses = _coupling_sums(sparse.triu(problem.pairs, format="csr"))
     squares = problem.squares
     least = squares.offsets + squares.matrix.minimum(0).sum(axis=1)
     most = squares.offsets + squares.matrix.maximum(0).sum(axis=1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qwright.compiler.program import Flags, Floats, Indices
+from qwright.compiler.arrays import Flags, Floats, Indices
 from qwright.solver.state import Walker
 
 

@@ -1,12 +1,12 @@
-"""A window as an Ising cost, by algebra alone: no slack qubits, and no state is enumerated."""
+"""A subproblem as an Ising cost, by algebra alone: no slack qubits, and no state is enumerated."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from qwright.compiler.program import Floats
+from qwright.compiler.arrays import Flags, Floats
 from qwright.solver.ising import Ising
-from qwright.solver.window import Window
+from qwright.solver.subproblem import Subproblem
 
 # The least spread of a limit's squared margin, as a share of that of the rest of the cost.
 STIFFNESS = 0.15
@@ -33,6 +33,17 @@ class Quadratic:
     def tilted(self, linear: Floats) -> "Quadratic":
         return Quadratic(self.linear + linear, self.pairs)
 
+    def thinned(self, degree: int, current: Flags) -> "Quadratic":
+        """With at most `degree` couplings a bit, the strongest first.
+
+        For a coupling that is dropped, each bit sees the other halfway from `current` to random.
+        """
+        kept, pairs = np.zeros_like(self.pairs), np.argwhere(np.triu(self.pairs))
+        for i, j in sorted(pairs, key=lambda pair: -abs(self.pairs[*pair])):
+            if np.count_nonzero(kept[[i, j]], axis=1).max() < degree:
+                kept[i, j] = kept[j, i] = self.pairs[i, j]
+        return Quadratic(self.linear + (self.pairs - kept) @ (current + 0.5) / 2, kept)
+
     @property
     def slopes(self) -> Floats:
         """What setting each bit adds, on average over the others."""
@@ -45,28 +56,32 @@ class Quadratic:
         return float(np.sqrt((self.slopes**2).sum() / 4 + (self.pairs**2).sum() / 32))
 
 
-def block_cost(window: Window, weights: Floats) -> Ising:
+def block_cost(subproblem: Subproblem, weights: Floats, max_degree: int | None = None) -> Ising:
     """A quadratic stand-in for the objective plus each row's violation times its weight."""
-    rows, matrix, weights = window.rows, window.matrix, weights[window.rows]
-    leeway = window.program.leeway[rows]
-    lower = window.program.lower[rows] - window.offsets
-    upper = window.program.upper[rows] - window.offsets
-    cost = Quadratic(window.linear, window.pairs)
-    cost += _all_false(window.unpack(window.patterns), -window.pattern_costs)
+    rows, matrix, weights = subproblem.rows, subproblem.matrix, weights[subproblem.rows]
+    tolerances = subproblem.problem.tolerances[rows]
+    lower = subproblem.problem.lower[rows] - subproblem.offsets
+    upper = subproblem.problem.upper[rows] - subproblem.offsets
+    cost = Quadratic(subproblem.linear, subproblem.pairs)
+    cost += _all_false(subproblem.unpack(subproblem.patterns), -subproblem.pattern_costs)
 
     # Most rows of a covering or logical model forbid just one setting of their bits.
     least, most = np.minimum(matrix, 0).sum(axis=1), np.maximum(matrix, 0).sum(axis=1)
-    step = np.where(matrix != 0, np.abs(matrix), np.inf).min(axis=1) + leeway
-    needs_one = (least + step >= lower) & (most <= upper + leeway)
-    spares_one = (most - step <= upper) & (least >= lower - leeway)
-    clauses = (needs_one | spares_one) & ~window.pattern_rows.any(axis=1)
+    step = np.where(matrix != 0, np.abs(matrix), np.inf).min(axis=1) + tolerances
+    needs_one = (least + step >= lower) & (most <= upper + tolerances)
+    spares_one = (most - step <= upper) & (least >= lower - tolerances)
+    clauses = (needs_one | spares_one) & ~subproblem.pattern_rows.any(axis=1)
     literals = np.sign(matrix) * np.where(needs_one, 1, -1)[:, None]
     fines = weights * np.maximum(lower - least, most - upper)
     cost += _all_false(literals[clauses], fines[clauses])
 
-    limits = (part[~clauses] for part in (matrix, window.pattern_rows, lower, upper, weights))
-    cost = _with_limits(cost, window.unpack(window.patterns), *limits)
-    cost = cost.tilted(INERTIA * cost.spread * np.where(window.setting(window.current), -1, 1))
+    limits = (part[~clauses] for part in (matrix, subproblem.pattern_rows, lower, upper, weights))
+    cost = _with_limits(cost, subproblem.unpack(subproblem.patterns), *limits)
+    cost = cost.tilted(
+        INERTIA * cost.spread * np.where(subproblem.setting(subproblem.current), -1, 1)
+    )
+    if max_degree is not None:
+        cost = cost.thinned(max_degree, subproblem.setting(subproblem.current))
     return Ising.from_qubo(cost.linear, cost.pairs / 2).normalized()
 
 

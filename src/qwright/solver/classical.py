@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qwright.compiler.binary import lower
+from qwright.compiler.arrays import Flags
 from qwright.compiler.exports import to_bqm
-from qwright.compiler.program import Flags, Program
+from qwright.compiler.lowering import lower
 from qwright.compiler.qubo import Qubo, compile_model
 from qwright.model import Model
 from qwright.model.model import ROUNDING
@@ -58,9 +58,9 @@ class _Landscape:
     """A model's bits, and the greedy steps that all three methods share."""
 
     def __init__(self, model: Model) -> None:
-        self._problem = lower(model)
-        self.size = self._problem.num_bits
-        self.empty = Walk.of(Program.of(self._problem))
+        self._lowered = lower(model)
+        self.size = self._lowered.problem.size
+        self.empty = Walk.of(self._lowered.problem)
         costs = flip(self.empty, np.arange(self.size), False)
         self.noise = ROUNDING * (np.abs(costs).max(initial=0) or 1.0)
 
@@ -76,7 +76,7 @@ class _Landscape:
 
     def bits_in(self, sample: Mapping[str, int]) -> Flags:
         """From a sample of the compiled QUBO, which has slack and coverage bits too."""
-        return np.array([sample.get(name, 0) for name in self._problem.decoder.bits], bool)
+        return np.array([sample.get(name, 0) for name in self._lowered.decoder.bits], bool)
 
     def greedy(self) -> _Candidate:
         """From no bits, which suits a cover, or from the best without limits, for a budget."""
@@ -89,7 +89,7 @@ class _Landscape:
         return (candidate.miss, candidate.objective + self.noise) < _rank(best)
 
     def decode(self, candidate: _Candidate) -> list[int]:
-        return self._problem.decode(candidate.bits.astype(int))
+        return self._lowered.decode(candidate.bits)
 
 
 def greedy(model: Model) -> list[int]:

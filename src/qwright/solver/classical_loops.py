@@ -9,7 +9,7 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from qwright.compiler.program import Flags, Floats, Indices, Program
+from qwright.compiler.arrays import ArrayProblem, Flags, Floats, Indices
 
 _F = TypeVar("_F")
 _loop: Callable[[_F], _F] = njit(cache=True)
@@ -34,7 +34,7 @@ class ByBit(NamedTuple):
 
 
 class Walk(NamedTuple):
-    """A program in arrays, and a setting of its bits with the running sums that score it."""
+    """A problem in arrays, and a setting of its bits with the running sums that score it."""
 
     pairs: ByBit
     squares: ByBit
@@ -55,30 +55,30 @@ class Walk(NamedTuple):
     counts: Indices
 
     @classmethod
-    def of(cls, program: Program) -> "Walk":
+    def of(cls, problem: ArrayProblem) -> "Walk":
         """With no bit set, and each miss priced in steps of one bit."""
         covering, steps = (
-            len(program.item_rows),
-            np.where(program.row_steps > 0, program.row_steps, 1.0),
+            len(problem.item_rows),
+            np.where(problem.row_steps > 0, problem.row_steps, 1.0),
         )
-        plain = program.rows.multiply((np.arange(len(steps)) >= covering)[:, None]).T.tocsr()
+        plain = problem.rows.multiply((np.arange(len(steps)) >= covering)[:, None]).T.tocsr()
         plain.eliminate_zeros()
         return cls(
-            pairs=ByBit.of(program.pairs),
-            squares=ByBit.of(program.bit_squares),
+            pairs=ByBit.of(problem.pairs),
+            squares=ByBit.of(problem.bit_squares),
             rows=ByBit.of(plain),
-            items=ByBit.of(program.bit_items),
-            square_weights=program.squares.weights.astype(float),
-            item_weights=np.ascontiguousarray(np.vstack([program.item_costs, program.item_rows])),
-            covering_linear=program.rows[:covering].toarray().astype(float),
-            lower=program.lower - program.leeway,
-            upper=program.upper + program.leeway,
+            items=ByBit.of(problem.bit_items),
+            square_weights=problem.squares.weights.astype(float),
+            item_weights=np.ascontiguousarray(np.vstack([problem.item_costs, problem.item_rows])),
+            covering_linear=problem.rows[:covering].toarray().astype(float),
+            lower=problem.lower - problem.tolerances,
+            upper=problem.upper + problem.tolerances,
             prices=1 / steps,
-            bits=np.zeros(program.num_bits, bool),
-            fields=program.linear.astype(float),
-            sums=program.squares.offsets.astype(float),
+            bits=np.zeros(problem.size, bool),
+            fields=problem.linear.astype(float),
+            sums=problem.squares.offsets.astype(float),
             values=np.zeros(len(steps)),
-            counts=np.zeros(program.items.shape[0], np.intp),
+            counts=np.zeros(problem.items.shape[0], np.intp),
         )
 
     def copy(self) -> "Walk":

@@ -5,13 +5,12 @@ from itertools import zip_longest
 
 import numpy as np
 
-from qwright.compiler.program import Flags
+from qwright.compiler.arrays import Flags
+from qwright.compiler.lowering import LoweredModel, lower
 from qwright.errors import QwrightError
 from qwright.model import Model
 from qwright.record.trace import START, BlockRecord, Outcome, Trace
-from qwright.solver.ledger import Ledger
 from qwright.solver.schedule import weakest
-from qwright.solver.state import State
 
 # Blocks that are kept or dropped together, and the one that their best state follows.
 Branch = tuple[Sequence[BlockRecord], int]
@@ -19,26 +18,26 @@ Branch = tuple[Sequence[BlockRecord], int]
 
 def merge_traces(model: Model, traces: Sequence[Trace]) -> Outcome:
     """Chain the parts' moves onto their common start, keeping those that help the true model."""
-    return merge(Ledger(model), traces)
+    return merge(lower(model), traces)
 
 
-def merge(ledger: Ledger, traces: Sequence[Trace]) -> Outcome:
-    _check(traces, ledger.program.num_bits)
-    best = np.zeros(ledger.program.num_bits, bool)
+def merge(lowered: LoweredModel, traces: Sequence[Trace]) -> Outcome:
+    _check(traces, lowered.problem.size)
+    best = np.zeros(lowered.problem.size, bool)
     best[traces[0].start] = True
-    objective, feasible = ledger.standing(best)
-    rank, tip = State(ledger.program, best).rank, START
+    objective, feasible = lowered.evaluate(best)
+    rank, tip = lowered.problem.rank(best), START
     merged: list[BlockRecord] = []
     for blocks, final in _branches(traces):
         first, states = len(merged), {START: best}
         for number, block in enumerate(blocks):
             states[number] = _moved(states[block.parent], block)
             changes = dict(
-                zip(("objective", "feasible"), ledger.standing(states[number]), strict=True)
+                zip(("objective", "feasible"), lowered.evaluate(states[number]), strict=True)
             )
             parent = tip if block.parent == START else first + block.parent
             merged.append(block.model_copy(update={"parent": parent, **changes}))
-        reached = State(ledger.program, states[final]).rank
+        reached = lowered.problem.rank(states[final])
         if reached < rank:
             best, rank, tip = states[final], reached, first + final
     summary = {
@@ -48,7 +47,13 @@ def merge(ledger: Ledger, traces: Sequence[Trace]) -> Outcome:
         "final": tip,
         "stopped_by": weakest(*(trace.stopped_by for trace in traces)),
     }
-    return ledger.outcome(best, traces[0].model_copy(update=summary))
+    return outcome_of(lowered, best, traces[0].model_copy(update=summary))
+
+
+def outcome_of(lowered: LoweredModel, bits: Flags, trace: Trace) -> Outcome:
+    model, values = lowered.model, lowered.decode(bits)
+    objective, feasible = model.evaluate(values), not model.violations(values)
+    return Outcome(values=values, objective=objective, feasible=feasible, trace=trace)
 
 
 def _branches(traces: Sequence[Trace]) -> Iterator[Branch]:

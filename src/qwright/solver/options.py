@@ -1,40 +1,71 @@
-"""The options of a search."""
+"""The options of a search, which are also the format of an application's settings.json."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from qwright.errors import InputError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveInt,
+    model_validator,
+)
+
+if TYPE_CHECKING:
+    from qwright.settings import Settings
+
+MoveKind = Literal["flip", "chain", "reverse", "dive"]
+MOVE_KINDS: dict[MoveKind, str] = {
+    "flip": "flips one bit; for knapsacks, covers and QUBOs",
+    "chain": "steps one variable and repairs the rows that this breaks; for one-hot groups, "
+    "swaps in a permutation, integers and equalities",
+    "reverse": "reverses a stretch of a permutation; for tours",
+    "dive": "steps one variable and rounds a linear program over its neighbours; for continuous "
+    "variables, flows and fixed charges",
+}
+
+Width = Annotated[int, Field(ge=1, le=30)]
 
 
-@dataclass(frozen=True, kw_only=True)
-class SearchOptions:
+class SearchOptions(BaseModel):
     """How to search; docs/solving.md says what each option does."""
 
-    seed: int = 0
-    qubits: int = 12
-    start: Literal["relaxation", "cold"] = "relaxation"
-    shots: int = 512
-    layers: int = 3
-    max_blocks: int = 1000
-    seconds: float = 50.0
-    tolerance: float = 1e-3
-    decompose: Literal["iterative", "disjoint"] = "iterative"
-    # (i, n): do the i-th of n shares of the independent work.
-    part: tuple[int, int] = (0, 1)
+    model_config = ConfigDict(extra="forbid", frozen=True)
 
-    def __post_init__(self) -> None:
-        rules = {
-            "seed": (self.seed >= 0, "at least 0"),
-            "qubits": (1 <= self.qubits <= 30, "from 1 to 30"),
-            "start": (self.start in ("relaxation", "cold"), "relaxation or cold"),
-            "shots": (self.shots >= 1, "at least 1"),
-            "layers": (self.layers >= 1, "at least 1"),
-            "max_blocks": (self.max_blocks >= 1, "at least 1"),
-            "seconds": (self.seconds >= 0, "at least 0"),
-            "tolerance": (self.tolerance >= 0, "at least 0"),
-            "decompose": (self.decompose in ("iterative", "disjoint"), "iterative or disjoint"),
-            "part": (0 <= self.part[0] < self.part[1], "(i, n) with 0 <= i < n"),
-        }
-        for name, (holds, wanted) in rules.items():
-            if not holds:
-                raise InputError(f"{name} must be {wanted}, not {getattr(self, name)!r}")
+    format: Literal[1] = 1
+    seed: NonNegativeInt = 0
+    qubits: Width = 12
+    max_qubits: Width | None = None
+    max_degree: NonNegativeInt | None = None
+    moves: tuple[MoveKind, ...] = ()
+    start: Literal["relaxation", "cold"] = "relaxation"
+    decompose: Literal["iterative", "disjoint"] = "iterative"
+    shots: PositiveInt = 512
+    layers: PositiveInt = 3
+    max_blocks: PositiveInt = 1000
+    round_blocks: PositiveInt = 1
+    max_rounds: PositiveInt | None = None
+    tolerance: NonNegativeFloat = 1e-3
+    seconds: NonNegativeFloat = 60
+    # (i, n): do the i-th of n shares of the independent work.
+    part: tuple[NonNegativeInt, PositiveInt] = Field(default=(0, 1), exclude=True)
+
+    @classmethod
+    def of(cls, settings: "Settings", **changes: Any) -> "SearchOptions":
+        """The options that a run's settings call for."""
+        options = settings.model_dump(include=set(cls.model_fields) - {"format"})
+        options["qubits"] = min(settings.block_qubits, settings.qubits)
+        options |= {"max_qubits": settings.qubits, "seconds": settings.sandbox_seconds}
+        return cls(**options | changes)
+
+    @property
+    def most_blocks(self) -> int:
+        return min(self.max_blocks, (self.max_rounds or self.max_blocks) * self.round_blocks)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_the_default(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {name: value for name, value in given.items() if value is not None}

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from qwright.compiler.program import Flags, Floats, Indices, Program
+from qwright.compiler.arrays import ArrayProblem, Flags, Floats, Indices
 
 MAX_ROUNDS = 200
 # Simplex iterations times matrix entries: some seconds, counted so that no clock decides.
@@ -35,14 +35,14 @@ class Relaxation:
     dived: Floats | None = None
 
 
-def relax(program: Program, seconds: float) -> tuple[Relaxation | None, bool]:
+def relax(problem: ArrayProblem, seconds: float) -> tuple[Relaxation | None, bool]:
     """The tightest relaxation that the work limit allows, if any, and whether time ran out.
 
     Every round's answer is a true bound, so a round that does not finish costs only tightness.
     """
-    if program.pairs.nnz > 2 * MAX_PAIRS:
+    if problem.pairs.nnz > 2 * MAX_PAIRS:
         return None, False
-    lp = _LinearProgram(program, seconds)
+    lp = _LinearProgram(problem, seconds)
     found = lp.tightest()
     if found:
         found = replace(found, dived=_dive(lp, found.values))
@@ -70,34 +70,34 @@ class _LinearProgram:
     Tangents to the squares, and rows with many bits, are added once a solution breaks them.
     """
 
-    def __init__(self, program: Program, seconds: float) -> None:
-        self.program, self.work_left, self.timed_out = program, MAX_WORK, False
+    def __init__(self, problem: ArrayProblem, seconds: float) -> None:
+        self.problem, self.work_left, self.timed_out = problem, MAX_WORK, False
         self.highs = highspy.Highs()
         self.highs.silent()
         self.highs.setOptionValue("time_limit", seconds)
-        pairs = sparse.triu(program.pairs, format="coo")
-        squares = program.squares
+        pairs = sparse.triu(problem.pairs, format="coo")
+        squares = problem.squares
         spans = abs(squares.matrix).sum(axis=1)
         # The solver's tolerances are absolute, so sums span 1 and costs are about 1.
         self.spans = np.where(spans > 0, spans, 1.0)
         self.square_costs = squares.weights * self.spans**2
-        costs = np.concatenate([program.linear, program.item_costs, pairs.data, self.square_costs])
-        self.scale = float(np.abs(costs).sum()) / program.num_bits or 1.0
+        costs = np.concatenate([problem.linear, problem.item_costs, pairs.data, self.square_costs])
+        self.scale = float(np.abs(costs).sum()) / problem.size or 1.0
 
-        self._columns(program.linear, 0, 1)
-        self.covered = self._columns(program.item_costs, 0, 1)
+        self._columns(problem.linear, 0, 1)
+        self.covered = self._columns(problem.item_costs, 0, 1)
         products = self._columns(pairs.data, 0, 1)
         least = (squares.offsets + squares.matrix.minimum(0).sum(axis=1)) / self.spans
         self.sums = self._columns(np.zeros(len(spans)), least, least + spans / self.spans)
         self.squares = self._columns(self.square_costs, 0, np.inf)
 
-        self.row_scales = 1 / np.where(program.row_steps > 0, program.row_steps, 1.0)
-        self.row_numbers = np.full(len(program.lower), -1)
+        self.row_scales = 1 / np.where(problem.row_steps > 0, problem.row_steps, 1.0)
+        self.row_numbers = np.full(len(problem.lower), -1)
         self.item_added = np.zeros(len(self.covered), bool)
-        short = np.diff(program.rows.indptr) <= SHORT
-        short[: len(program.item_rows)] = True
+        short = np.diff(problem.rows.indptr) <= SHORT
+        short[: len(problem.item_rows)] = True
         self._add_rows(np.flatnonzero(short))
-        self._add_items(np.flatnonzero(np.diff(program.items.indptr) <= SHORT))
+        self._add_items(np.flatnonzero(np.diff(problem.items.indptr) <= SHORT))
         self._add_products(products, pairs)
         self._add_squares(least)
 
@@ -126,51 +126,53 @@ class _LinearProgram:
         return bool(status == highspy.HighsModelStatus.kOptimal)
 
     def _relaxation(self) -> Relaxation:
-        solution, size = self.highs.getSolution(), self.program.num_bits
+        solution, size = self.highs.getSolution(), self.problem.size
         self.values = np.array(solution.col_value)
         # A row that was never added has the number -1, and no price.
         duals = np.append(solution.row_dual, 0.0)[self.row_numbers]
         return Relaxation(
             self.values[:size],
-            self.program.constant + self.scale * self.highs.getObjectiveValue(),
+            self.problem.constant + self.scale * self.highs.getObjectiveValue(),
             self.scale * np.array(solution.col_dual[:size]),
             self.scale * self.row_scales * np.abs(duals),
         )
 
     def _tighten(self) -> bool:
         """Add what the last solution breaks, if anything."""
-        program, x = self.program, self.values[: self.program.num_bits]
-        rows = (program.missed(program.rows @ x) * self.row_scales > 1e-7) & (self.row_numbers < 0)
-        self._add_rows(_shortest(program.rows, rows))
-        reach, covered = program.items @ x, self.values[self.covered]
-        floors = reach / np.diff(program.items.indptr)
+        problem, x = self.problem, self.values[: self.problem.size]
+        rows = (problem.violations(problem.rows @ x) * self.row_scales > 1e-7) & (
+            self.row_numbers < 0
+        )
+        self._add_rows(_shortest(problem.rows, rows))
+        reach, covered = problem.items @ x, self.values[self.covered]
+        floors = reach / np.diff(problem.items.indptr)
         items = ((covered > reach + 1e-7) | (covered < floors - 1e-7)) & ~self.item_added
-        self._add_items(_shortest(program.items, items))
+        self._add_items(_shortest(problem.items, items))
         sums = self.values[self.sums]
         errors = self.square_costs * (sums**2 - self.values[self.squares])
-        size = abs(program.constant + self.scale * self.highs.getObjectiveValue())
+        size = abs(problem.constant + self.scale * self.highs.getObjectiveValue())
         loose = (errors > 1e-7 * size) & (errors > 1e-12 * self.square_costs)
         self._add_tangents(np.flatnonzero(loose), sums[loose])
         return bool(rows.any() or items.any() or loose.any())
 
     def _add_rows(self, rows: Indices) -> None:
-        program, scales = self.program, self.row_scales[rows]
-        coverage = sparse.csr_array(program.item_rows)
-        coverage.resize(len(program.lower), len(self.covered))
-        matrix = sparse.hstack([program.rows[rows], coverage[rows]]) * scales[:, None]
+        problem, scales = self.problem, self.row_scales[rows]
+        coverage = sparse.csr_array(problem.item_rows)
+        coverage.resize(len(problem.lower), len(self.covered))
+        matrix = sparse.hstack([problem.rows[rows], coverage[rows]]) * scales[:, None]
         self.row_numbers[rows] = self.highs.getNumRow() + np.arange(len(rows))
-        self._rows(matrix, program.lower[rows] * scales, program.upper[rows] * scales)
+        self._rows(matrix, problem.lower[rows] * scales, problem.upper[rows] * scales)
 
     def _add_items(self, items: Indices) -> None:
         """An item is covered no more than its bits' sum and, if that can hurt, than their mean."""
-        program = self.program
+        problem = self.problem
         self.item_added[items] = True
-        self._rows(self._wide(program.items[items]) - self._unit(self.covered[items]), 0, np.inf)
-        count, weights = len(program.item_rows), program.item_rows[:, items]
-        hurts = np.isfinite(program.upper[:count]) @ (weights > 0) | (program.item_costs[items] > 0)
-        items = items[hurts | np.isfinite(program.lower[:count]) @ (weights < 0)]
-        sizes = np.diff(program.items.indptr)[items]
-        matrix = self._wide(program.items[items]) - self._unit(self.covered[items], sizes)
+        self._rows(self._wide(problem.items[items]) - self._unit(self.covered[items]), 0, np.inf)
+        count, weights = len(problem.item_rows), problem.item_rows[:, items]
+        hurts = np.isfinite(problem.upper[:count]) @ (weights > 0) | (problem.item_costs[items] > 0)
+        items = items[hurts | np.isfinite(problem.lower[:count]) @ (weights < 0)]
+        sizes = np.diff(problem.items.indptr)[items]
+        matrix = self._wide(problem.items[items]) - self._unit(self.covered[items], sizes)
         self._rows(matrix, -np.inf, 0)
 
     def _add_products(self, products: Indices, pairs: sparse.coo_array) -> None:
@@ -182,7 +184,7 @@ class _LinearProgram:
             self._rows(self._unit(bits[~dear]) - self._unit(products[~dear]), 0, np.inf)
 
     def _add_squares(self, least: Floats) -> None:
-        squares = self.program.squares
+        squares = self.problem.squares
         sums = self._wide(squares.matrix) - self._unit(self.sums, self.spans)
         targets = -squares.offsets / self.spans
         self._rows(sums / self.spans[:, None], targets, targets)

@@ -1,27 +1,28 @@
 """The search that an application drives: it hands out blocks, and takes back their samples."""
 
 import logging
-import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from qiskit import QuantumCircuit
 
+from qwright.compiler.lowering import lower
 from qwright.errors import QwrightError
 from qwright.model import Model
 from qwright.record.trace import START, BlockRecord, Outcome, Trace, Witness
-from qwright.solver import training
+from qwright.solver import clock, training
 from qwright.solver.block_cost import block_cost
 from qwright.solver.circuit import to_qasm
 from qwright.solver.ising import Ising
 from qwright.solver.kernel import qaoa_probabilities
-from qwright.solver.ledger import Ledger
-from qwright.solver.merge import merge
+from qwright.solver.merge import merge, outcome_of
 from qwright.solver.options import SearchOptions
 from qwright.solver.schedule import Schedule
 from qwright.solver.start import Group, Start
-from qwright.solver.window import Samples, Window
+from qwright.solver.state import State
+from qwright.solver.subproblem import Samples, Subproblem
 
 __all__ = ["Block", "Search", "SearchOptions"]
 
@@ -44,12 +45,13 @@ class Block:
 
 
 @dataclass
-class _Turn:
+class _PendingBlock:
     """A block that is waiting for its samples."""
 
     block: Block
     group: Group
-    window: Window
+    state: State
+    subproblem: Subproblem
     angles: training.Angles | None = None
 
 
@@ -58,12 +60,12 @@ class Search:
 
     def __init__(self, model: Model, options: SearchOptions | None = None) -> None:
         self.options = options = options or SearchOptions()
-        self._reported = time.monotonic()
+        self._reported = clock.now()
         self._deadline = self._reported + options.seconds
-        self._ledger = ledger = Ledger(model)
-        self._start = start = Start(ledger.program, options, self._deadline)
-        self._start_standing = ledger.standing(start.bits)
-        objective = ledger.problem.sign * self._start_standing[0]
+        self._lowered = lowered = lower(model)
+        self._start = start = Start(lowered.problem, options, self._deadline)
+        self._start_result = lowered.evaluate(start.bits)
+        objective = model.sign * self._start_result[0]
         self._schedule = Schedule(start.groups, options, objective)
         if start.timed_out:
             self._schedule.stop("deadline")
@@ -71,22 +73,28 @@ class Search:
         # The best bits, the block that led to them, and the block that the next one follows.
         self._best, self._final, self._parent = start.bits, START, START
         self._angles = training.ramp(options.layers)
-        self._turn: _Turn | None = None
-        self._blocks, self._ended = self._hand_out(), False
+        self._pending: dict[int, _PendingBlock] = {}
+        self._group: Group | None = None
+        self._rounds, self._ended = self._hand_out(), False
+        self._blocks = (block for blocks in self._rounds for block in blocks)
 
     def __iter__(self) -> Iterator[Block]:
         return self._blocks
 
+    def rounds(self) -> Iterator[list[Block]]:
+        """Lists of up to `round_blocks` blocks to sample at once, and then accept in any order."""
+        return self._rounds
+
     @property
     def best(self) -> tuple[float, bool]:
         """The best objective so far, in the user's sense, and whether that solution is feasible."""
-        return self._standing_after(self._final)
+        return self._result_after(self._final)
 
     def train(self, block: Block) -> training.Angles:
         """QAOA angles for the block, trained on the kernel from those of the block before."""
-        turn = self._turn_of(block)
+        pending = self._pending_of(block)
         gammas, betas = training.retrain(block.cost.diagonal, self._angles)
-        self._angles = turn.angles = gammas, betas
+        self._angles = pending.angles = gammas, betas
         return list(gammas), list(betas)
 
     def accept(
@@ -96,34 +104,38 @@ class Search:
 
         `circuit` is None where a classical sampler stands in for it.
         """
-        turn, samples = self._turn_of(block), _samples(block, counts)
-        window, descent = turn.window, turn.group.descent
-        optimum_chance, uniform_chance = _chances(turn)
-        sample = descent.pick(window, samples)
-        bits, standing = self._best.copy(), self._standing_after(self._parent)
+        pending, samples = self._pending_of(block), _samples(block, counts)
+        self._enter(pending.group)
+        descent, iterative = pending.group.descent, self.options.decompose == "iterative"
+        if pending.state is not descent.state:
+            pending.subproblem = Subproblem.of(descent.state, pending.subproblem.bits)
+        subproblem, (optimum_chance, uniform_chance) = pending.subproblem, _chances(pending)
+        sample = descent.pick(subproblem, samples, may_kick=self.options.round_blocks == 1)
+        bits, (objective, feasible) = self._best.copy(), self._result_after(self._parent)
         if sample is not None:
-            bits[turn.group.bits] = descent.state.bits
-            bits[block.bits] = window.setting(sample)
-            standing = self._ledger.standing(bits)
-        witnessed = circuit is not None and (sample is not None or block.number == 0)
+            bits[pending.group.bits] = descent.state.bits
+            bits[block.bits] = subproblem.setting(sample)
+            objective, feasible = self._lowered.evaluate(bits)
+        number = len(self._records)
+        witnessed = circuit is not None and (sample is not None or number == 0)
         self._records.append(
             BlockRecord(
                 parent=self._parent,
                 bits=block.bits,
                 shots=sum(counts.values()),
                 accepted=None if sample is None else format(sample, f"0{len(block.bits)}b"),
-                objective=standing[0],
-                feasible=standing[1],
+                objective=objective,
+                feasible=feasible,
                 optimum_chance=optimum_chance,
                 uniform_chance=uniform_chance,
-                witness=self._witness(turn, circuit, counts) if witnessed else None,
+                witness=self._witness(pending, circuit, counts) if witnessed else None,
             )
         )
-        if self.options.decompose == "iterative":
-            if descent.advance(window, sample):
-                self._best, self._final = bits, block.number
-            self._parent = self._final if descent.retreat() else block.number
-        self._turn = None
+        if iterative:
+            if descent.advance(subproblem, sample):
+                self._best, self._final = bits, number
+            self._parent = self._final if descent.retreat() else number
+        del self._pending[block.number]
         self._report()
 
     def outcome(self) -> Outcome:
@@ -131,57 +143,71 @@ class Search:
         start, options = self._start, self.options
         trace = Trace(
             num_bits=len(start.bits),
-            encoding=self._ledger.encoding,
+            encoding=self._lowered.encoding,
             start_kind=options.start,
             decompose=options.decompose,
             fixed_by_presolve=start.fixed,
             components=start.components,
             start=np.flatnonzero(start.bits).tolist(),
-            start_objective=self._start_standing[0],
-            start_feasible=self._start_standing[1],
+            start_objective=self._start_result[0],
+            start_feasible=self._start_result[1],
             blocks=self._records,
             final=self._final,
             stopped_by=self._schedule.stopped_by if self._ended else "blocks",
         )
         if options.decompose == "disjoint" and options.part == (0, 1):
-            return merge(self._ledger, [trace])
-        return self._ledger.outcome(self._best, trace)
+            return merge(self._lowered, [trace])
+        return outcome_of(self._lowered, self._best, trace)
 
-    def _hand_out(self) -> Iterator[Block]:
-        last_group, last_seconds = None, 0.0
-        for group, window in self._schedule:
-            began = time.monotonic()
+    def _hand_out(self) -> Iterator[list[Block]]:
+        options, scheduled, last_seconds = self.options, iter(self._schedule), 0.0
+        for _ in range(options.max_rounds or options.max_blocks + 1):
+            began = clock.now()
+            blocks = [self._block(*chosen) for chosen in islice(scheduled, options.round_blocks)]
+            if not blocks:
+                break
             if began + 2 * last_seconds >= self._deadline:
                 self._schedule.stop("deadline")
                 break
-            if group is not last_group:
-                last_group, self._parent = group, self._final
-            cost = block_cost(window, group.descent.weights)
-            bits = group.bits[window.bits].tolist()
-            block = Block(len(self._records), bits, cost, self.options.shots)
-            self._turn = _Turn(block, group, window)
-            yield block
-            if self._turn:
+            yield blocks
+            if self._pending:
                 raise QwrightError("give each block's samples to accept before asking for the next")
-            last_seconds = time.monotonic() - began
+            last_seconds = clock.now() - began
+        else:
+            self._schedule.stop("blocks")
         self._ended = True
 
-    def _turn_of(self, block: Block) -> _Turn:
-        if self._turn is None or block is not self._turn.block:
-            raise QwrightError("only the block just handed out can be trained, and accepted once")
-        return self._turn
+    def _block(self, group: Group, subproblem: Subproblem) -> Block:
+        cost = block_cost(subproblem, group.descent.weights, self.options.max_degree)
+        number = len(self._records) + len(self._pending)
+        block = Block(number, group.bits[subproblem.bits].tolist(), cost, self.options.shots)
+        self._pending[number] = _PendingBlock(block, group, group.descent.state, subproblem)
+        return block
 
-    def _standing_after(self, number: int) -> tuple[float, bool]:
+    def _enter(self, group: Group) -> None:
+        """Another group's blocks follow the best solution, which ends any excursion."""
+        if group is not self._group:
+            self._group, self._parent, group.descent.state = group, self._final, group.descent.best
+
+    def _pending_of(self, block: Block) -> _PendingBlock:
+        pending = self._pending.get(block.number)
+        if pending is None or block is not pending.block:
+            raise QwrightError("only a block just handed out can be trained, and accepted once")
+        return pending
+
+    def _result_after(self, number: int) -> tuple[float, bool]:
         if number == START:
-            return self._start_standing
+            return self._start_result
         return self._records[number].objective, self._records[number].feasible
 
-    def _witness(self, turn: _Turn, circuit: QuantumCircuit, counts: Mapping[str, int]) -> Witness:
+    def _witness(
+        self, pending: _PendingBlock, circuit: QuantumCircuit, counts: Mapping[str, int]
+    ) -> Witness:
         moves = sum(record.accepted is not None for record in self._records)
-        gammas, betas = turn.angles or ([], [])
+        gammas, betas = pending.angles or ([], [])
         return Witness(
-            fields=list(turn.block.cost.fields),
-            couplings=list(turn.block.cost.couplings),
+            fields=list(pending.block.cost.fields),
+            couplings=list(pending.block.cost.couplings),
             gammas=gammas,
             betas=betas,
             counts=dict(counts),
@@ -189,21 +215,21 @@ class Search:
         )
 
     def _report(self) -> None:
-        if time.monotonic() - self._reported >= 1:
-            self._reported = time.monotonic()
+        if clock.now() - self._reported >= 1:
+            self._reported = clock.now()
             objective, feasible = self.best
             note = "" if feasible else ", not yet feasible"
             log.info("block %d: best objective %.6g%s", len(self._records), objective, note)
 
 
-def _chances(turn: _Turn) -> tuple[float | None, float | None]:
+def _chances(pending: _PendingBlock) -> tuple[float | None, float | None]:
     """Of one shot drawing the block's best state: by QAOA, and uniformly. This steers nothing."""
-    if turn.angles is None or len(turn.block.bits) > MAX_LISTED_QUBITS:
+    if pending.angles is None or len(pending.block.bits) > MAX_LISTED_QUBITS:
         return None, None
-    best = turn.group.descent.best_settings(turn.window)
-    if best[turn.window.current]:
+    best = pending.group.descent.best_settings(pending.subproblem)
+    if best[pending.subproblem.current]:
         return None, None
-    chance = qaoa_probabilities(turn.block.cost.diagonal, *turn.angles)[best].sum()
+    chance = qaoa_probabilities(pending.block.cost.diagonal, *pending.angles)[best].sum()
     return min(float(chance), 1.0), float(best.mean())
 
 

@@ -1,12 +1,12 @@
 """Where a search begins: the groups of free bits, each with its first state."""
 
-import time
 from dataclasses import dataclass
 
 import numpy as np
 
+from qwright.compiler.arrays import ArrayProblem, Flags, Floats, Indices
 from qwright.compiler.presolve import Presolve
-from qwright.compiler.program import Flags, Floats, Indices, Program
+from qwright.solver import clock
 from qwright.solver.components import components, grouped
 from qwright.solver.descent import Descent
 from qwright.solver.options import SearchOptions
@@ -28,48 +28,48 @@ class Group:
 class Start:
     """All the classical work that comes before the first block."""
 
-    def __init__(self, program: Program, options: SearchOptions, deadline: float) -> None:
-        self._options, self._deadline = options, max(deadline, time.monotonic() + MIN_SECONDS)
+    def __init__(self, problem: ArrayProblem, options: SearchOptions, deadline: float) -> None:
+        self._options, self._deadline = options, max(deadline, clock.now() + MIN_SECONDS)
         self.timed_out = False
-        presolve = (Presolve.identity if options.start == "cold" else Presolve.apply)(program)
-        parts = components(presolve.program)
-        self.fixed, self.components = program.num_bits - len(presolve.free), len(parts)
+        presolve = (Presolve.identity if options.start == "cold" else Presolve.apply)(problem)
+        parts = components(presolve.problem)
+        self.fixed, self.components = problem.size - len(presolve.free), len(parts)
         self.groups: list[Group] = []
         self.bits = presolve.fixed.copy()
         for number, part in enumerate(grouped(parts, options.qubits)):
-            descent = self._descent(presolve.program.component(part), number)
+            descent = self._descent(presolve.problem.component(part), number)
             self.groups.append(Group(presolve.free[part], descent))
             self.bits[presolve.free[part]] = descent.state.bits
 
-    def _descent(self, program: Program, number: int) -> Descent:
-        options, weights, relaxation = self._options, _typical_prices(program), None
+    def _descent(self, problem: ArrayProblem, number: int) -> Descent:
+        options, weights, relaxation = self._options, _typical_prices(problem), None
         if options.start == "cold":
-            state = State(program, np.zeros(program.num_bits, bool))
+            state = State(problem, np.zeros(problem.size, bool))
         else:
-            relaxation, timed_out = relax(program, max((self._deadline - time.monotonic()) / 3, 0))
-            points = [np.zeros(program.num_bits)]
+            relaxation, timed_out = relax(problem, max((self._deadline - clock.now()) / 3, 0))
+            points = [np.zeros(problem.size)]
             if relaxation:
                 weights = np.where(relaxation.prices > 0, 1.5 * relaxation.prices, weights)
                 points = [p for p in (relaxation.values, relaxation.dived) if p is not None]
-            states = (State(program, rounded(program, p, weights, self._deadline)) for p in points)
+            states = (State(problem, rounded(problem, p, weights, self._deadline)) for p in points)
             state = min(states, key=lambda state: state.rank)
-            self.timed_out |= timed_out or time.monotonic() >= self._deadline
-        if options.decompose == "disjoint" and state.missed.any():
+            self.timed_out |= timed_out or clock.now() >= self._deadline
+        if options.decompose == "disjoint" and state.violations.any():
             # Each bit is sampled once, so the weights have no time to rise.
             weights = 100 * weights
         return Descent(state, weights, relaxation, np.random.default_rng([options.seed, number]))
 
 
-def rounded(program: Program, values: Floats, weights: Floats, deadline: float) -> Flags:
+def rounded(problem: ArrayProblem, values: Floats, weights: Floats, deadline: float) -> Flags:
     """Round to the nearest, repair what that breaks, and use up what it leaves to spare.
 
     Both passes are greedy and flip a bit at most once. Neither ever exchanges two bits.
     """
-    walker = Walker(State(program, values > 0.5), weights)
+    walker = Walker(State(problem, values > 0.5), weights)
     # A bit that was nearly rounded the other way is nearly free to repair with.
     discounts = 1 - np.abs(values - walker.bits)
-    left = np.ones(program.num_bits, bool)
-    while not walker.feasible and time.monotonic() < deadline:
+    left = np.ones(problem.size, bool)
+    while not walker.feasible and clock.now() < deadline:
         cost, relief, harm = walker.effects()
         repairs = np.flatnonzero(left & (relief > harm * (1 + 1e-9)))
         if not repairs.size:
@@ -77,10 +77,10 @@ def rounded(program: Program, values: Floats, weights: Floats, deadline: float) 
         bit = repairs[np.argmin((cost * discounts)[repairs] / (relief - harm)[repairs])]
         walker.flip(bit)
         left[bit] = False
-    uses = program.bit_rows.maximum(0) @ np.where(np.isfinite(program.upper), weights, 0)
+    uses = problem.bit_rows.maximum(0) @ np.where(np.isfinite(problem.upper), weights, 0)
     uses += 1e-9 * (uses.max() or 1.0)
     left[:] = True
-    while time.monotonic() < deadline:
+    while clock.now() < deadline:
         cost, _, harm = walker.effects()
         gains = np.flatnonzero(left & (cost < 0) & (harm == 0))
         if not gains.size:
@@ -91,17 +91,17 @@ def rounded(program: Program, values: Floats, weights: Floats, deadline: float) 
     return walker.bits
 
 
-def _typical_prices(program: Program) -> Floats:
+def _typical_prices(problem: ArrayProblem) -> Floats:
     """For each row, about what a unit of it costs in the objective."""
-    squares, count = program.squares, len(program.item_rows)
+    squares, count = problem.squares, len(problem.item_rows)
     typical_sums = np.abs(squares.offsets + squares.matrix.sum(axis=1) / 2)
     typical_sums += np.sqrt(squares.matrix.power(2).sum(axis=1))
-    costs = np.abs(program.linear) + abs(program.pairs).sum(axis=1) / 2
-    costs += program.bit_items @ np.abs(program.item_costs)
-    costs += abs(program.bit_squares) @ (np.abs(squares.weights) * typical_sums)
+    costs = np.abs(problem.linear) + abs(problem.pairs).sum(axis=1) / 2
+    costs += problem.bit_items @ np.abs(problem.item_costs)
+    costs += abs(problem.bit_squares) @ (np.abs(squares.weights) * typical_sums)
     costs = np.where(costs > 0, costs, costs.mean() or 1.0)
-    paid, moved = abs(program.rows.sign()) @ costs, abs(program.rows).sum(axis=1)
-    covering = np.abs(program.item_rows) @ program.items
+    paid, moved = abs(problem.rows.sign()) @ costs, abs(problem.rows).sum(axis=1)
+    covering = np.abs(problem.item_rows) @ problem.items
     paid[:count] += (covering > 0) @ costs
     moved[:count] += covering.sum(axis=1)
     prices: Floats = paid / moved

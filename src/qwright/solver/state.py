@@ -5,36 +5,34 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from qwright.compiler.program import Flags, Floats, Indices, Program, entries
+from qwright.compiler.arrays import ArrayProblem, Flags, Floats, Indices, entries
 
 
 class State:
     """Bits, with the sums that every score starts from."""
 
-    def __init__(self, program: Program, bits: Flags) -> None:
+    def __init__(self, problem: ArrayProblem, bits: Flags) -> None:
         x = bits.astype(float)
-        self.program = program
+        self.problem = problem
         self.bits = bits
         # How many set bits cover each item.
-        self.counts: Floats = program.items @ x
+        self.counts: Floats = problem.items @ x
         # What setting each bit adds to the polynomial part of the objective.
-        self.fields: Floats = program.linear + program.pairs @ x
-        self.sums: Floats = program.squares.matrix @ x + program.squares.offsets
-        self.values = program.row_values(bits, self.counts > 0)
+        self.fields: Floats = problem.linear + problem.pairs @ x
+        self.sums: Floats = problem.squares.matrix @ x + problem.squares.offsets
+        self.values = problem.row_values(bits, self.counts > 0)
 
     @cached_property
-    def objective(self) -> float:
-        return self.program.objective(self.bits, self.counts > 0)
-
-    @cached_property
-    def missed(self) -> Floats:
-        return self.program.missed(self.values)
+    def rank(self) -> tuple[float, float]:
+        return self.problem.rank(self.bits, self.counts > 0)
 
     @property
-    def rank(self) -> tuple[float, float]:
-        """Lower is better: the violation, in steps of one bit, and then the objective."""
-        steps = self.program.row_steps
-        return float(self.missed @ (1 / np.where(steps > 0, steps, 1))), self.objective
+    def objective(self) -> float:
+        return self.rank[1]
+
+    @cached_property
+    def violations(self) -> Floats:
+        return self.problem.violations(self.values)
 
 
 class Walker:
@@ -44,26 +42,26 @@ class Walker:
     """
 
     def __init__(self, state: State, weights: Floats) -> None:
-        self.program = program = state.program
+        self.problem = problem = state.problem
         self.bits, self._weights = state.bits.copy(), weights
         self._counts, self._fields = state.counts.copy(), state.fields.copy()
         self._sums, self._values = state.sums.copy(), state.values.copy()
-        self._curvature = program.bit_squares.power(2) @ program.squares.weights
+        self._curvature = problem.bit_squares.power(2) @ problem.squares.weights
         # The first line is for the objective, and the others for the rows with coverage.
-        self._item_weights = np.vstack([program.item_costs, program.item_rows])
+        self._item_weights = np.vstack([problem.item_costs, problem.item_rows])
         self._slopes = self._item_slopes(np.arange(len(self._counts)))
         for row, slopes in enumerate(self._slopes[1:]):
-            _add_row(slopes, program.rows, row, 1.0)
+            _add_row(slopes, problem.rows, row, 1.0)
         self._penalties = self._row_penalties(np.arange(len(self._values)))
 
     @property
     def feasible(self) -> bool:
-        return not self.program.missed(self._values).any()
+        return not self.problem.violations(self._values).any()
 
     def effects(self) -> tuple[Floats, Floats, Floats]:
         """For each flip: the objective's change, the violation removed, and the violation added."""
-        program, signs = self.program, np.where(self.bits, -1.0, 1.0)
-        squares = program.bit_squares @ (2 * program.squares.weights * self._sums)
+        problem, signs = self.problem, np.where(self.bits, -1.0, 1.0)
+        squares = problem.bit_squares @ (2 * problem.squares.weights * self._sums)
         cost = signs * (self._fields + squares + self._slopes[0]) + self._curvature
         relief, harm = self._penalties
         for row, slopes in enumerate(self._slopes[1:]):
@@ -73,25 +71,25 @@ class Walker:
         return cost, relief, harm
 
     def flip(self, bit: int) -> None:
-        program, sign = self.program, -1.0 if self.bits[bit] else 1.0
-        rows, items = _row(program.bit_rows, bit)[0], _row(program.bit_items, bit)[0]
+        problem, sign = self.problem, -1.0 if self.bits[bit] else 1.0
+        rows, items = _row(problem.bit_rows, bit)[0], _row(problem.bit_items, bit)[0]
         old_slopes, old_penalties = self._item_slopes(items), self._row_penalties(rows)
         self.bits[bit] ^= True
-        _add_row(self._fields, program.pairs, bit, sign)
-        _add_row(self._sums, program.bit_squares, bit, sign)
-        _add_row(self._values, program.bit_rows, bit, sign)
+        _add_row(self._fields, problem.pairs, bit, sign)
+        _add_row(self._sums, problem.bit_squares, bit, sign)
+        _add_row(self._values, problem.bit_rows, bit, sign)
         self._counts[items] += sign
         changed = items[self._counts[items] == self.bits[bit]]
-        self._values[: len(program.item_rows)] += sign * program.item_rows[:, changed].sum(axis=1)
+        self._values[: len(problem.item_rows)] += sign * problem.item_rows[:, changed].sum(axis=1)
         self._slopes = _without(self._slopes, old_slopes) + self._item_slopes(items)
         self._penalties = _without(self._penalties, old_penalties) + self._row_penalties(rows)
 
     def _item_slopes(self, items: Indices) -> Floats:
         """The weight of these items that each bit would newly cover, or covers alone."""
-        size, items = self.program.num_bits, items[self._counts[items] <= 1]
+        size, items = self.problem.size, items[self._counts[items] <= 1]
         if not items.size:
             return np.zeros((len(self._item_weights), size))
-        places, bits, _ = entries(self.program.items, items)
+        places, bits, _ = entries(self.problem.items, items)
         decisive = self._counts[items][places] == self.bits[bits]
         items, bits = items[places[decisive]], bits[decisive]
         return np.array(
@@ -100,19 +98,19 @@ class Walker:
 
     def _row_penalties(self, rows: Indices) -> Floats:
         """The violation that each flip removes from these rows, and adds to them."""
-        program, size, values = self.program, self.program.num_bits, self._values[rows]
-        margins = np.minimum(values - program.lower[rows], program.upper[rows] - values)
-        rows = rows[(margins < program.row_steps[rows]) & (rows >= len(program.item_rows))]
+        problem, size, values = self.problem, self.problem.size, self._values[rows]
+        margins = np.minimum(values - problem.lower[rows], problem.upper[rows] - values)
+        rows = rows[(margins < problem.row_steps[rows]) & (rows >= len(problem.item_rows))]
         if not rows.size:
             return np.zeros((2, size))
-        places, bits, steps = entries(program.rows, rows)
+        places, bits, steps = entries(problem.rows, rows)
         change = self._penalty_change(rows[places], np.where(self.bits[bits], -steps, steps))
         sides = [np.bincount(bits, np.maximum(side, 0), size) for side in (-change, change)]
         return np.array(sides, float)
 
     def _penalty_change(self, rows: Indices, steps: Floats) -> Floats:
-        missed, values = self.program.missed, self._values[rows]
-        return self._weights[rows] * (missed(values + steps, rows) - missed(values, rows))
+        violations, values = self.problem.violations, self._values[rows]
+        return self._weights[rows] * (violations(values + steps, rows) - violations(values, rows))
 
 
 def _without(total: Floats, part: Floats) -> Floats:

@@ -12,7 +12,6 @@ from pydantic import ValidationError
 
 from qwright.agents.encoding import Encoding
 from qwright.blocks.application import OPTIONS_FILE
-from qwright.blocks.job import JobOptions
 from qwright.errors import InputError, describe_invalid
 from qwright.record.answers import Answer, Launch, Sampling
 from qwright.sandbox.checks import static_check
@@ -20,6 +19,7 @@ from qwright.sandbox.execution import run_script
 from qwright.settings import Settings
 from qwright.solver.executors import run_each
 from qwright.solver.kernel_cache import warm
+from qwright.solver.options import SearchOptions
 from qwright.workflows.common import sandbox_limits
 
 log = logging.getLogger(__name__)
@@ -31,22 +31,16 @@ class Application:
 
     source: str
     files: Sequence[Path]
-    options: JobOptions
+    options: SearchOptions
     settings: Settings
     # Whether no model wrote any of it.
     trusted: bool = False
     part: tuple[int, int] = (0, 1)
 
 
-def job_options(settings: Settings, plan: Encoding) -> JobOptions:
-    return JobOptions(
-        qubits=min(settings.block_qubits, settings.qubits),
-        decompose="disjoint" if plan.decomposition == "disjoint" else "iterative",
-        seconds=settings.sandbox_seconds,
-        **settings.model_dump(
-            include={"seed", "start", "shots", "layers", "max_blocks", "tolerance"}
-        ),
-    )
+def job_options(settings: Settings, plan: Encoding) -> SearchOptions:
+    disjoint = plan.decomposition == "disjoint"
+    return SearchOptions.of(settings, decompose="disjoint" if disjoint else "iterative")
 
 
 def divide(application: Application, plan: Encoding) -> list[Application]:

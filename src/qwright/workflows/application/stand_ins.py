@@ -2,17 +2,18 @@
 
 import time
 
-from qwright.blocks.job import Job, JobOptions
+from qwright.blocks.job import Job
 from qwright.errors import InputError
 from qwright.record.answers import Answer, Launch, Sampling
 from qwright.record.evidence import Reference
 from qwright.record.folder import RunFolder
 from qwright.settings import sampler_name
+from qwright.solver.options import SearchOptions
 from qwright.workflows.application.optimization import Optimization
 
 
 def solve_directly(
-    run: RunFolder, problem: Optimization, options: JobOptions
+    run: RunFolder, problem: Optimization, options: SearchOptions
 ) -> tuple[Launch, Answer | None]:
     """This is Qwright's own code, so it needs no sandbox and no audit."""
     began = time.monotonic()
@@ -21,7 +22,7 @@ def solve_directly(
     return Launch(isolation="none", seconds=time.monotonic() - began, failure=failure), answer
 
 
-def _search(run: RunFolder, problem: Optimization, options: JobOptions) -> Answer:
+def _search(run: RunFolder, problem: Optimization, options: SearchOptions) -> Answer:
     from qwright.solver.samplers import drive, make_sampler
 
     sampler = make_sampler(run.settings.sampler, options.seed)
@@ -35,18 +36,18 @@ def _search(run: RunFolder, problem: Optimization, options: JobOptions) -> Answe
     return answer.model_copy(update={"sampling": Sampling(classical=sampler.classical)})
 
 
-def _exact(run: RunFolder, problem: Optimization, _: JobOptions) -> Answer | None:
+def _exact(run: RunFolder, problem: Optimization, _: SearchOptions) -> Answer | None:
     values = Reference.model_validate(run.record.artifact("reference")).values
     return None if values is None else _classical(problem.answer(values))
 
 
-def _anneal(_: RunFolder, problem: Optimization, options: JobOptions) -> Answer:
+def _anneal(_: RunFolder, problem: Optimization, options: SearchOptions) -> Answer:
     from qwright.solver.classical import anneal
 
     return _classical(problem.answer(anneal(problem.model, options.seed, options.seconds)))
 
 
-def _genetic(_: RunFolder, problem: Optimization, options: JobOptions) -> Answer:
+def _genetic(_: RunFolder, problem: Optimization, options: SearchOptions) -> Answer:
     from qwright.solver.classical import genetic
 
     return _classical(problem.answer(genetic(problem.model, options.seed, options.seconds)))

@@ -1,4 +1,4 @@
-"""A binary problem with all its constraints in one matrix, ready to be clamped and split."""
+"""The one array form of a problem: all its constraints in one matrix, ready to clamp and split."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from qwright.compiler.binary import BinaryProblem, Squares
-from qwright.model.model import ABSOLUTE_ROUNDING, ROUNDING
+from qwright.model.model import ABSOLUTE_ROUNDING
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -16,7 +15,19 @@ Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
-class Program:
+class Squares:
+    """The sum over k of `weights[k] * (matrix[k] @ x + offsets[k]) ** 2`."""
+
+    weights: Floats
+    matrix: sparse.csr_array
+    offsets: Floats
+
+    def value(self, x: Floats) -> float:
+        return float(self.weights @ (self.matrix @ x + self.offsets) ** 2)
+
+
+@dataclass(frozen=True)
+class ArrayProblem:
     """Minimize constant + linear·x + ½xᵀ·pairs·x + squares + item_costs·covered.
 
     Subject to lower ≤ rows·x ≤ upper, where each of the first rows also has a coverage term:
@@ -34,43 +45,10 @@ class Program:
     lower: Floats
     upper: Floats
     # By how much each row may be missed through rounding.
-    leeway: Floats
-
-    @classmethod
-    def of(cls, problem: BinaryProblem) -> "Program":
-        """Stack a problem's constraints, and pool its coverage terms."""
-        size, extra = problem.num_bits, problem.coverage_rows
-        coverages = [problem.coverage, *(row.coverage for row in extra)]
-        matrices = [coverage.matrix.T for coverage in coverages if coverage]
-        items = sparse.vstack([sparse.csr_array((0, size)), *matrices], format="csr", dtype=float)
-        items.eliminate_zeros()
-        weights, first = np.zeros((len(coverages), items.shape[0])), 0
-        for owner, coverage in enumerate(coverages):
-            if coverage:
-                weights[owner, first : first + len(coverage.weights)] = coverage.weights
-                first += len(coverage.weights)
-        rows = [sparse.csr_array(row.linear[None]) for row in extra] + [problem.rows.matrix]
-        stacked = sparse.vstack(rows, format="csr")
-        stacked.eliminate_zeros()
-        lower = np.append([row.lower for row in extra], problem.rows.lower)
-        upper = np.append([row.upper for row in extra], problem.rows.upper)
-        sizes = np.nan_to_num(np.abs([lower, upper]), posinf=0).max(axis=0)
-        return cls(
-            constant=problem.constant,
-            linear=problem.linear,
-            pairs=(problem.quadratic + problem.quadratic.T).tocsr(),
-            squares=problem.squares,
-            items=items,
-            item_costs=weights[0],
-            item_rows=weights[1:],
-            rows=stacked,
-            lower=lower,
-            upper=upper,
-            leeway=ABSOLUTE_ROUNDING + ROUNDING * sizes,
-        )._tidied()
+    tolerances: Floats
 
     @property
-    def num_bits(self) -> int:
+    def size(self) -> int:
         return len(self.linear)
 
     @cached_property
@@ -89,7 +67,7 @@ class Program:
     def row_steps(self) -> Floats:
         """The most that one bit can move each row by."""
         steps: Floats = np.zeros(len(self.lower))
-        if self.num_bits:
+        if self.size:
             steps += abs(self.rows).max(axis=1).toarray()
             covering = self.bit_items @ np.abs(self.item_rows.T)
             steps[: len(self.item_rows)] += covering.max(axis=0)
@@ -105,6 +83,14 @@ class Program:
         values[: len(self.item_rows)] += self.item_rows @ covered
         return values
 
+    def rank(self, bits: Flags, covered: Flags | None = None) -> tuple[float, float]:
+        """Lower is better: the violation, in steps of one bit, and then the objective."""
+        covered = self.items @ bits.astype(float) > 0 if covered is None else covered
+        violations, steps = self.violations(self.row_values(bits, covered)), self.row_steps
+        return float(violations @ (1 / np.where(steps > 0, steps, 1))), self.objective(
+            bits, covered
+        )
+
     def row_ranges(self) -> tuple[Floats, Floats]:
         """Bounds on the value of each row."""
         least, most = self.rows.minimum(0).sum(axis=1), self.rows.maximum(0).sum(axis=1)
@@ -112,12 +98,12 @@ class Program:
         most[: len(self.item_rows)] += np.maximum(self.item_rows, 0).sum(axis=1)
         return least, most
 
-    def missed(self, values: Floats, rows: Indices | slice = slice(None)) -> Floats:
+    def violations(self, values: Floats, rows: Indices | slice = slice(None)) -> Floats:
         """How far these values fall outside their rows' bounds."""
         amounts = np.maximum(self.lower[rows] - values, values - self.upper[rows])
-        return np.where(amounts > self.leeway[rows], amounts, 0.0)
+        return np.where(amounts > self.tolerances[rows], amounts, 0.0)
 
-    def clamp(self, free: Indices, bits: Flags) -> "Program":
+    def clamp(self, free: Indices, bits: Flags) -> "ArrayProblem":
         """The problem over the `free` bits, the others keeping their value in `bits`."""
         fixed = bits.copy()
         fixed[free] = False
@@ -127,7 +113,7 @@ class Program:
         open_ = np.diff(sums.indptr) > 0
         offsets = self.squares.offsets + self.squares.matrix @ x
         squares = Squares(self.squares.weights[open_], sums[open_], offsets[open_])
-        return Program(
+        return ArrayProblem(
             constant=self.objective(fixed, covered) - squares.value(np.zeros(len(free))),
             linear=(self.linear + self.pairs @ x)[free],
             pairs=self.pairs[free][:, free],
@@ -138,31 +124,32 @@ class Program:
             rows=self.bit_rows[free].T.tocsr(),
             lower=self.lower - values,
             upper=self.upper - values,
-            leeway=self.leeway,
-        )._tidied()
+            tolerances=self.tolerances,
+        ).simplified()
 
-    def component(self, bits: Indices) -> "Program":
+    def component(self, bits: Indices) -> "ArrayProblem":
         """The terms and rows of bits that no others affect."""
-        program = self.clamp(bits, np.zeros(self.num_bits, bool))
-        return program.with_rows(program.row_steps > 0)
+        problem = self.clamp(bits, np.zeros(self.size, bool))
+        return problem.with_rows(problem.row_steps > 0)
 
-    def with_rows(self, keep: Flags) -> "Program":
+    def with_rows(self, keep: Flags) -> "ArrayProblem":
         return replace(
             self,
             item_rows=self.item_rows[keep[: len(self.item_rows)]],
             rows=self.rows[keep],
             lower=self.lower[keep],
             upper=self.upper[keep],
-            leeway=self.leeway[keep],
+            tolerances=self.tolerances[keep],
         )
 
-    def _tidied(self) -> "Program":
-        program = self._with_items_merged()._with_needed_items_as_rows()
-        least, most = program.row_ranges()
-        program = program.with_rows(program.missed(least) + program.missed(most) > 0)
-        return program._with_items_merged()
+    def simplified(self) -> "ArrayProblem":
+        """Without repeated items, and without rows that always hold."""
+        problem = self._with_items_merged()._with_needed_items_as_rows()
+        least, most = problem.row_ranges()
+        problem = problem.with_rows(problem.violations(least) + problem.violations(most) > 0)
+        return problem._with_items_merged()
 
-    def _with_items_merged(self) -> "Program":
+    def _with_items_merged(self) -> "ArrayProblem":
         """Items with the same bits become one; items with no bit or no weight are dropped."""
         weights = np.vstack([self.item_costs, self.item_rows])
         used = np.flatnonzero(weights.any(axis=0) & (np.diff(self.items.indptr) > 0))
@@ -171,12 +158,12 @@ class Program:
         items = self.items[used[first]]
         return replace(self, items=items, item_costs=weights[0], item_rows=weights[1:])
 
-    def _with_needed_items_as_rows(self) -> "Program":
+    def _with_needed_items_as_rows(self) -> "ArrayProblem":
         """An item that a limit cannot do without becomes a row of its own: Σ bits ≥ 1."""
         count = len(self.item_rows)
         least, most = self.row_ranges()
-        spare_above = (most - self.lower + self.leeway)[:count, None]
-        spare_below = (self.upper - least + self.leeway)[:count, None]
+        spare_above = (most - self.lower + self.tolerances)[:count, None]
+        spare_below = (self.upper - least + self.tolerances)[:count, None]
         needed = ((self.item_rows > spare_above) | (-self.item_rows > spare_below)).any(axis=0)
         if not needed.any() or (spare_above < 0).any() or (spare_below < 0).any():
             return self
@@ -188,7 +175,7 @@ class Program:
             rows=sparse.vstack([self.rows, self.items[needed]], format="csr"),
             lower=np.append(self.lower - gained, ones),
             upper=np.append(self.upper - gained, np.inf * ones),
-            leeway=np.append(self.leeway, ABSOLUTE_ROUNDING * ones),
+            tolerances=np.append(self.tolerances, ABSOLUTE_ROUNDING * ones),
         )
 
 

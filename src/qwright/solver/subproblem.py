@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from qwright.compiler.program import Flags, Floats, Indices, Program, entries
+from qwright.compiler.arrays import ArrayProblem, Flags, Floats, Indices, entries
 from qwright.solver.state import State
 
-# Settings of a window's bits, its first bit being the lowest.
+# Settings of a subproblem's bits, its first bit being the lowest.
 Samples = NDArray[np.int64]
 
 # Samples scored at once, which bounds the memory that takes.
@@ -17,13 +17,13 @@ CHUNK = 1024
 
 
 @dataclass(frozen=True)
-class Window:
+class Subproblem:
     """Up to a constant, the objective is linear·x + ½xᵀ·pairs·x + pattern_costs·covered.
 
-    A pattern is a set of the window's bits, and stands for the items that only they can cover.
+    A pattern is a set of the subproblem's bits, and stands for the items that only they can cover.
     """
 
-    program: Program
+    problem: ArrayProblem
     bits: Indices
     current: int
     linear: Floats
@@ -37,44 +37,44 @@ class Window:
     pattern_rows: Floats
 
     @classmethod
-    def of(cls, state: State, bits: Indices) -> "Window":
-        program, x = state.program, state.bits[bits].astype(float)
+    def of(cls, state: State, bits: Indices) -> "Subproblem":
+        problem, x = state.problem, state.bits[bits].astype(float)
         current = int(x @ 2.0 ** np.arange(len(bits)))
 
-        neighbours, couplings = _gathered(program.pairs, bits)
+        neighbours, couplings = _gathered(problem.pairs, bits)
         pairs = (bits[:, None] == neighbours) @ couplings
         linear = state.fields[bits] - pairs @ x
-        squares, sums = _gathered(program.bit_squares, bits)
-        weighted = sums.T * program.squares.weights[squares]
+        squares, sums = _gathered(problem.bit_squares, bits)
+        weighted = sums.T * problem.squares.weights[squares]
         products = weighted @ sums
         linear += 2 * weighted @ (state.sums[squares] - sums @ x) + products.diagonal()
         pairs += 2 * (products - np.diag(products.diagonal()))
 
-        items, incidence = _gathered(program.bit_items, bits)
+        items, incidence = _gathered(problem.bit_items, bits)
         undecided = state.counts[items] == incidence @ x
         masks = incidence[undecided].astype(np.int64) @ (1 << np.arange(len(bits)))
         patterns, places = np.unique(masks, return_inverse=True)
-        items, count = items[undecided], len(program.item_rows)
+        items, count = items[undecided], len(problem.item_rows)
 
-        touched, coefficients = _gathered(program.bit_rows, bits)
+        touched, coefficients = _gathered(problem.bit_rows, bits)
         rows = np.union1d(np.arange(count), touched)
         matrix = np.zeros((len(rows), len(bits)))
         matrix[np.searchsorted(rows, touched)] = coefficients
         pattern_rows = np.zeros((len(rows), len(patterns)))
-        for row, weights in enumerate(program.item_rows):
+        for row, weights in enumerate(problem.item_rows):
             pattern_rows[row] = np.bincount(places, weights[items], len(patterns))
         offsets = state.values[rows] - matrix @ x - pattern_rows @ (patterns & current > 0)
         both = np.hstack([matrix, pattern_rows])
         least, most = (offsets + clip(both, 0).sum(axis=1) for clip in (np.minimum, np.maximum))
-        live = program.missed(least, rows) + program.missed(most, rows) > 0
+        live = problem.violations(least, rows) + problem.violations(most, rows) > 0
         return cls(
-            program=program,
+            problem=problem,
             bits=bits,
             current=current,
             linear=linear,
             pairs=pairs,
             patterns=patterns,
-            pattern_costs=np.bincount(places, program.item_costs[items], len(patterns)).astype(
+            pattern_costs=np.bincount(places, problem.item_costs[items], len(patterns)).astype(
                 float
             ),
             rows=rows[live],
@@ -101,7 +101,7 @@ class Window:
         x, covered = self.unpack(samples), (samples[:, None] & self.patterns > 0).astype(float)
         costs = ((self.linear + x @ self.pairs / 2) * x).sum(axis=1) + covered @ self.pattern_costs
         values = self.offsets + x @ self.matrix.T + covered @ self.pattern_rows.T
-        return costs, self.program.missed(values, self.rows) @ weights[self.rows]
+        return costs, self.problem.violations(values, self.rows) @ weights[self.rows]
 
 
 def _gathered(matrix: sparse.csr_array, bits: Indices) -> tuple[Indices, Floats]:
