@@ -9,12 +9,24 @@ from qwright.errors import InputError
 
 ENCODING = "utf-8-sig"
 MAX_TEXT_BYTES = 200_000_000
+# The names of files that are still being written.
+PARTIAL = ".*.partial"
 
 
 def check_limit(source: str | Path, count: int, limit: int, noun: str) -> None:
     """Refuse a count that is above its limit."""
     if count > limit:
         raise InputError(f"{source}: more than {limit:,} {noun}, which is the limit; split it")
+
+
+def require_utf8(*names: object) -> None:
+    """Python passes on a name's undecodable bytes as surrogates, which no record can hold."""
+    for name in map(str, names):
+        try:
+            name.encode()
+        except UnicodeEncodeError as error:
+            shown = os.fsencode(name).decode(errors="backslashreplace")
+            raise InputError(f"{shown} is not UTF-8: rename it, or type it again.") from error
 
 
 @contextmanager

@@ -149,3 +149,7 @@ def load_settings(**flags: Any) -> Settings:
         raise InputError(f"Bad QWRIGHT_* variable: {error}") from error
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"qwright.toml: {error}") from error
+    except OSError as error:
+        raise InputError(f"qwright.toml: {error.strerror}") from error
+    except RecursionError as error:
+        raise InputError("qwright.toml or a QWRIGHT_* variable is nested too deeply.") from error

@@ -11,6 +11,7 @@ import typer
 from qwright.cli import bench, circuit, compile, formulate, resume, run, show, solve
 from qwright.cli.output import print_error
 from qwright.errors import InputError, QwrightError
+from qwright.files import require_utf8
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -51,10 +52,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         gc.set_threshold(10_000)
         atexit.register(gc.freeze)
     try:
+        require_utf8(*arguments)
         return int(app([*arguments] or ["--help"], prog_name="qwright", standalone_mode=False) or 0)
     except typer.TyperException as misuse:
         error: QwrightError = InputError(f"{misuse.format_message().rstrip('.')}. See --help.")
     except QwrightError as failure:
         error = failure
+    except OSError as failure:
+        # Such as a full disk, which can strike anywhere.
+        error = QwrightError(str(failure))
     print_error(error, as_json="--json" in arguments)
     return error.exit_status

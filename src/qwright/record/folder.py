@@ -5,24 +5,27 @@ import logging
 import platform
 import secrets
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self, TypeVar
 
+from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from qwright.errors import InputError, QwrightError, WaitingForReply, describe_invalid
-from qwright.files import write_atomically
-from qwright.record.inputs import fingerprint
+from qwright.files import PARTIAL, reading, require_utf8, write_atomically
+from qwright.record.inputs import find_inputs, fingerprint
 from qwright.record.schema import Failure, Record, Result, Stage, Status, Usage
 from qwright.settings import Settings, StoredSettings
 
 RECORD = "record.json"
 TRANSCRIPT = "transcript.jsonl"
 REPORT = "report.html"
+LOCK = ".lock"
 LIBRARIES = ("qwright", "qiskit", "qiskit-aer", "numpy", "scipy", "numba", "highspy")
 
 Artifact = TypeVar("Artifact", bound=BaseModel)
@@ -43,7 +46,7 @@ def read_record(folder: Path) -> Record:
         raise InputError(f"{folder} is not a run folder: {RECORD}: {error.strerror}") from error
     except ValidationError as error:
         raise InputError(f"{path} is not a run's record: {describe_invalid(error)}") from error
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not JSON: {error}") from error
 
 
@@ -71,8 +74,8 @@ class RunFolder:
         now = datetime.now(UTC)
         default = f"{now:%Y%m%d-%H%M%S}-{command.replace(' ', '-')}-{secrets.token_hex(2)}"
         path = Path("qwright-runs", default) if out is None else Path(out)
-        if _holds_work(path):
-            raise InputError(f"{path} already holds other work: choose a new or empty --out.")
+        require_utf8(path.absolute(), *(file.absolute() for file in inputs), *arguments.values())
+        _refuse_other_work(path)
         record = Record(
             command=command,
             started=now,
@@ -82,19 +85,21 @@ class RunFolder:
             inputs=[fingerprint(file) for file in inputs],
             versions={"python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
         )
-        write_atomically(path / TRANSCRIPT, "")
         run = cls(path, record)
         # The record has only the name of a sampler that was given as an object.
         run.settings = settings
+        with exclusively(path):
+            # Another run may have been started at the same moment.
+            _refuse_other_work(path)
+            run.save()
+            run.write(TRANSCRIPT, "")
         return run
 
     @classmethod
     def reopen(cls, path: Path, **changed_settings: Any) -> Self:
         """Take up an unfinished run, provided that its inputs are as they were."""
         record = read_record(path)
-        for stored in record.inputs:
-            if fingerprint(Path(stored.path)).sha256 != stored.sha256:
-                raise InputError(f"{stored.path} has changed since {path} began: start a new run.")
+        find_inputs(record, path)
         record.settings |= changed_settings
         return cls(path, record)
 
@@ -163,6 +168,8 @@ class RunFolder:
 
     def __enter__(self) -> Self:
         self.record.status, self.record.error, self.record.exit_status = "running", None, None
+        # So that a report on disk never tells of an earlier state.
+        (self.path / REPORT).unlink(missing_ok=True)
         self.save()
         return self
 
@@ -188,11 +195,32 @@ def _status_after(error: BaseException) -> Status:
     return "failed" if isinstance(error, Exception) else "interrupted"
 
 
+@contextmanager
+def exclusively(folder: Path) -> Iterator[None]:
+    """Keep other processes out of a run folder, and clear away what a killed one was writing."""
+    try:
+        lock = FileLock(folder / LOCK, timeout=1).acquire()
+    except Timeout as error:
+        raise InputError(f"{folder} is in use by another run of Qwright.") from error
+    except OSError as error:
+        raise InputError(f"Cannot write in {folder}: {error.strerror}") from error
+    with lock:
+        for partial in folder.rglob(PARTIAL):
+            partial.unlink()
+        yield
+
+
+def _refuse_other_work(path: Path) -> None:
+    with reading(path):
+        if _holds_work(path):
+            raise InputError(f"{path} already holds other work: choose a new or empty --out.")
+
+
 def _holds_work(path: Path) -> bool:
     """A run that was refused before it made or paid for anything may be tried again in place."""
     if not path.is_dir():
         return path.exists()
-    names = {entry.name for entry in path.iterdir()}
+    names = {entry.name for entry in path.iterdir() if not entry.match(PARTIAL)} - {LOCK}
     if not names:
         return False
     if not names <= {RECORD, TRANSCRIPT, REPORT}:

@@ -2,21 +2,22 @@
 
 from collections.abc import Callable
 
-from qwright.record.folder import AnyResult, RunFolder
+from qwright.record.folder import AnyResult, RunFolder, exclusively
 from qwright.sandbox.execution import Limits
 from qwright.settings import Settings
 
 
 def carry_out(run: RunFolder, proceed: Callable[[RunFolder], AnyResult]) -> AnyResult:
     """Run a workflow in its folder, and leave a record and a report however it ends."""
-    try:
-        with run:
-            return proceed(run)
-    finally:
-        if run.record.status != "interrupted":
-            from qwright.report.page import write_report
+    with exclusively(run.path):
+        try:
+            with run:
+                return proceed(run)
+        finally:
+            if run.record.status != "interrupted":
+                from qwright.report.page import write_report
 
-            write_report(run.path)
+                write_report(run.path)
 
 
 def sandbox_limits(settings: Settings) -> Limits:

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ConfigDict, PrivateAttr
 
 from qwright.errors import InputError
-from qwright.record.folder import RunFolder, read_record
+from qwright.record.folder import REPORT, RunFolder, exclusively, read_record
 from qwright.record.schema import Record, Result, SummaryRows
 from qwright.settings import load_settings
 
@@ -42,6 +42,11 @@ def resume(run: str | Path, **settings: Any) -> Result:
     """Go on with a run from its last finished stage; `settings` replace the ones it began with."""
     record = read_record(Path(run))
     if record.status == "done":
+        if not Path(run, REPORT).exists():
+            from qwright.report.page import write_report
+
+            with exclusively(Path(run)):
+                write_report(run)
         result = show(run)
         result._exit_status = record.exit_status or 0
         return result

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from qwright.errors import InputError
-from qwright.files import check_limit, read_text, reading
+from qwright.files import check_limit, read_text, reading, require_utf8
 from qwright.suites.readers import coverage_py, json_data, mutation
 from qwright.suites.readers.grids import delimited_grid, workbook_grids
 from qwright.suites.readers.headers import id_rank
@@ -93,6 +93,7 @@ def _reports_in(folder: Path, notes: list[str]) -> list[Path]:
     files = [path for path in entries if path.is_file()]
     pages = (".html", ".htm", ".svg")
     reports = [path for path in files if path.suffix.lower() not in pages and _is_junit(path)]
+    require_utf8(*reports)
     if not reports:
         raise InputError(f"{folder}: the folder holds no JUnit XML; name other files one by one")
     if others := len(files) - len(reports):
