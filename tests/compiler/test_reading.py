@@ -1,3 +1,6 @@
+import gzip
+import lzma
+
 import pytest
 from support.random_models import brute_force
 
@@ -54,6 +57,16 @@ def test_quadratic_terms_and_integers(tmp_path):
     assert [v.name for v in model.violations({"a": 1, "b": 0, "n": 0})] == ["constraint 2"]
 
 
+@pytest.mark.parametrize(("suffix", "pack"), [(".gz", gzip.compress), (".XZ", lzma.compress)])
+def test_packed_files(tmp_path, suffix, pack):
+    packed = pack(PLAIN.encode())
+    model = read(tmp_path, packed, "plan.lp" + suffix)
+    assert (model.name, brute_force(model)[0]) == ("plan", 6)
+    for damaged in (packed[:-12], PLAIN):
+        with pytest.raises(InputError, match="Cannot read"):
+            read(tmp_path, damaged, "plan.lp" + suffix)
+
+
 def test_json_is_read_back(tmp_path):
     assert brute_force(read(tmp_path, read(tmp_path, PLAIN).to_json(), "m.json"))[0] == 6
 
@@ -64,7 +77,7 @@ def test_json_is_read_back(tmp_path):
         (PLAIN.replace("a + b <=", "a + b + 3 <="), "m.lp", "line 4 .*constant"),
         (PLAIN.replace("a + b <= 1", "a >= b"), "m.lp", r"line 4 \(cap: a >= b\)"),
         (PLAIN.replace("End", ""), "m.lp", "`end`"),
-        (PLAIN.replace("a + b <= 1", "a = 1 -> b = 0"), "m.lp", "indicator"),
+        (PLAIN.replace("a + b <= 1", "n = 1 -> n = 0"), "m.lp", "of 'cap' must be binary"),
         (PLAIN.encode("utf-16"), "m.lp", "UTF-8"),
         ("", "m.lp", "no variables"),
         ("{", "m.json", "Not a Qwright model"),

@@ -1,0 +1,24 @@
+\ SCIP STATISTICS
+\   Problem name     : model
+\   Variables        : 9 (3 binary, 2 integer, 0 implicit integer, 4 continuous)
+\   Constraints      : 4
+Maximize
+ Obj: +3 x[0] +3 x[1] +3 x[2] +1 n +2 u -1 f +1 y#1 +1 a-b +1 2x +7
+Subject to
+ rng_lhs: +1 x[0] +1 x[1] +1 x[2] +1 n >= +1
+ rng_rhs: +1 x[0] +1 x[1] +1 x[2] +1 n <= +5
+ c2: +1 f -1 n >= -4.5
+ c3: +2 u +1 y#1 <= +11
+ r-1: +1 a-b +2 2x <= +3
+Bounds
+ 0 <= x[0] <= 1
+ 0 <= x[1] <= 1
+ 0 <= x[2] <= 1
+ -3 <= n <= 7
+ f free
+ 0 <= y#1 <= 9
+Binaries
+ x[0] x[1] x[2]
+Generals
+ n u
+End
