@@ -7,7 +7,8 @@ import psutil
 import pytest
 from support import study_jobs
 
-from qwright.bench.results import Plot, Table, publish
+from qwright.bench.publishing import publish
+from qwright.bench.results import Plot, Table
 from qwright.bench.statistics import finished
 from qwright.bench.study import Study
 from qwright.errors import InputError
@@ -103,4 +104,5 @@ def test_users_text_stays_text_in_spreadsheets_and_on_the_page():
     assert json.loads(Path("study/results.json").read_text())["tables"][0]["rows"] == rows
     page = Path("study/report.html").read_text("utf-8")
     assert "<script" not in page
-    assert (page.count("&lt;script&gt;"), page.count("<img ")) == (5, 1)
+    assert "&lt;script&gt;" in page
+    assert page.count("<circle") == len(rows)

@@ -238,7 +238,7 @@ def test_progress_follows_the_best_feasible_value_in_either_sense(finished, sign
     )
     stored = json.loads((finished / "record.json").read_text())["result"]
     chart = progress(trace, RunResult(**stored | {"objective": sign * 7}))
-    assert chart.line == [(2, sign * 5), (4, sign * 5), (4, sign * 7), (4, sign * 7)]
+    assert chart.lines[0][0] == [(2, sign * 5), (4, sign * 5), (4, sign * 7), (4, sign * 7)]
 
 
 def test_a_drawing_has_the_circuits_gates_in_order_on_their_wires():

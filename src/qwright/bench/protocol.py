@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from qwright.bench import protocol_tables
-from qwright.bench.results import StudyResult, publish
+from qwright.bench.publishing import publish
+from qwright.bench.results import StudyResult
 from qwright.bench.runner import Attempt, Job, Row
 from qwright.bench.statistics import groups
 from qwright.bench.study import Names, Study, choose, listed

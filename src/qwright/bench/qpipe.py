@@ -7,9 +7,10 @@ from typing import Any
 
 from qwright.bench import qpipe_tables
 from qwright.bench.baselines import BASELINES, described
+from qwright.bench.publishing import publish
 from qwright.bench.qpipe_quality import quality_findings, quality_tables
 from qwright.bench.requirements import REFERENCE, Benchmark, read_benchmarks
-from qwright.bench.results import StudyResult, publish
+from qwright.bench.results import StudyResult
 from qwright.bench.runner import Attempt, Job, Row
 from qwright.bench.study import RULES, Names, Study, choose, listed
 from qwright.errors import InputError

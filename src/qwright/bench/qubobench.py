@@ -5,8 +5,9 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from qwright.bench.publishing import publish
 from qwright.bench.qubobench_scoring import KEY, Key, is_certified, is_right, read_key
-from qwright.bench.results import Plot, StudyResult, Table, publish
+from qwright.bench.results import Plot, StudyResult, Table
 from qwright.bench.runner import Attempt, Row
 from qwright.bench.statistics import count_of, finished, groups, mean_of, rate_of
 from qwright.bench.study import Names, Study, choose

@@ -1,22 +1,13 @@
-"""A study's tables, and the files that hold them."""
+"""A study's tables."""
 
-import csv
-import io
-from collections import Counter
-from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from qwright.bench.runner import Attempt, Cell, Row
-from qwright.bench.study import Plan, Study
+from qwright.bench.runner import Row
+from qwright.bench.study import Plan
 from qwright.errors import WaitingForReply
-from qwright.files import write_atomically
-from qwright.record.folder import REPORT
-from qwright.record.schema import Result, SummaryRows, Usage
-
-RESULTS = "results.json"
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+from qwright.record.schema import Result, SummaryRows
 
 
 class Plot(BaseModel):
@@ -64,62 +55,3 @@ class StudyResult(Result):
         if "waiting" in self.runs:
             return WaitingForReply.exit_status
         return int("interrupted" in self.runs)
-
-
-def publish(
-    study: Study,
-    attempts: Sequence[Attempt],
-    tables: Sequence[Table],
-    findings: SummaryRows,
-    notes: Sequence[str] = (),
-) -> StudyResult:
-    """Write the tables that have rows as CSV, as JSON and as one page."""
-    from qwright.bench.page import render_page
-
-    usage = sum((attempt.usage for attempt in attempts), Usage())
-    result = StudyResult(
-        folder=str(study.folder),
-        usage=usage,
-        plan=study.plan,
-        runs=Counter(attempt.status for attempt in attempts),
-        findings=findings,
-        notes=[*_warnings(attempts, usage), *notes],
-        tables=[table for table in tables if table.rows],
-    )
-    for table in result.tables:
-        write_atomically(study.folder / "tables" / f"{table.name}.csv", _as_csv(table))
-    write_atomically(study.folder / RESULTS, result.model_dump_json(indent=1) + "\n")
-    write_atomically(study.folder / REPORT, render_page(result))
-    return result
-
-
-def _warnings(attempts: Sequence[Attempt], usage: Usage) -> list[str]:
-    notes = []
-    if any(attempt.status == "waiting" for attempt in attempts):
-        notes.append("Answer the requests in runs/*/manual/, then give this command again.")
-    if not all(attempt.finished for attempt in attempts):
-        notes.append("Unfinished runs count in no rate yet; the same command goes on with them.")
-    if failed := [attempt for attempt in attempts if attempt.status == "failed"]:
-        notes.append(f"The first failure, {failed[0].job.folder.name}: {failed[0].error}")
-    replays = {a.played_by for a in attempts if a.played_by.startswith("replay of ")}
-    notes += [f"Some replies are not a live model's, but a {name}." for name in sorted(replays)]
-    if usage.estimated:
-        notes.append("Token counts are estimates, at four characters each.")
-    if any(attempt.job.labels.get("model") == "manual" for attempt in attempts):
-        notes.append("With manual, times leave out the model's own, and no temperature is set.")
-    return notes
-
-
-def _as_csv(table: Table) -> bytes:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, table.columns)
-    writer.writeheader()
-    writer.writerows({name: _inert(cell) for name, cell in row.items()} for row in table.rows)
-    # Spreadsheets need the mark to read UTF-8.
-    return text.getvalue().encode("utf-8-sig", errors="replace")
-
-
-def _inert(cell: Cell) -> Cell:
-    """A spreadsheet would run such text as a formula."""
-    is_risky = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
-    return f"'{cell}" if is_risky else cell

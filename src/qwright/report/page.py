@@ -6,7 +6,6 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import BaseModel, ValidationError
 
 from qwright.files import write_atomically
@@ -18,9 +17,9 @@ from qwright.record.trace import Trace
 from qwright.report import page_charts
 from qwright.report.page_circuit import draw_circuit
 from qwright.report.page_graph import draw_graph
-from qwright.report.page_values import abridged, duration, find
+from qwright.report.page_values import find
+from qwright.report.templates import page_templates
 from qwright.suites.insight import Insight
-from qwright.wording import number_text
 
 Stored = TypeVar("Stored", bound=BaseModel)
 
@@ -36,22 +35,15 @@ _SAMPLES = 8
 def write_report(folder: str | Path) -> Path:
     """Write report.html into a run's folder, however the run ended."""
     folder = Path(folder)
-    templates = Environment(
-        loader=PackageLoader("qwright.report", "page_templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters |= {"number": number_text, "duration": duration, "abridged": abridged}
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    assets = files("qwright.report") / "page_templates"
-    script = (assets / "page.js").read_text("utf-8")
-    page = templates.get_template("page.html").render(
-        **_contents(folder, read_record(folder)),
-        style=(assets / "page.css").read_text("utf-8"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    script = (files("qwright.report") / "page_templates" / "page.js").read_text("utf-8")
+    page = (
+        page_templates()
+        .get_template("page.html")
+        .render(
+            **_contents(folder, read_record(folder)),
+            script=script,
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        )
     )
     write_atomically(folder / REPORT, page.encode(errors="replace"))
     return folder / REPORT

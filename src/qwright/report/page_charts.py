@@ -1,64 +1,14 @@
-"""The geometry of the report's charts; the template turns it into SVG."""
+"""The charts of a run."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import ClassVar
 
 from qwright.record.results import RunResult
 from qwright.record.trace import Trace
+from qwright.report.chart import Axis, Chart, Dot, Point
 from qwright.suites.insight import Insight, Quantity
 from qwright.wording import number_text
 
-Point = tuple[float, float]
 _MAX_DOTS = 500
-
-
-@dataclass
-class Axis:
-    """Maps values to pixels, with round ticks."""
-
-    title: str
-    low: float
-    high: float
-    pixels: tuple[float, float]
-    whole: bool = False
-
-    def at(self, value: float) -> float:
-        start, end = self.pixels
-        return round(start + (value - self.low) / (self.high - self.low) * (end - start), 1)
-
-    @property
-    def ticks(self) -> list[tuple[float, str]]:
-        rough = (self.high - self.low) / 6
-        power = 10.0 ** math.floor(math.log10(rough))
-        step = max(min(m * power for m in (1, 2, 5, 10) if m * power >= rough), self.whole)
-        steps = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
-        largest = max(abs(self.low), abs(self.high))
-        scale, suffix = (1e9, "G") if largest >= 1e10 else (1e6, "M") if largest >= 1e6 else (1, "")
-        return [(self.at(n * step), f"{n * step / scale:,.8g}{suffix if n else ''}") for n in steps]
-
-
-@dataclass
-class Chart:
-    """One line, with what is marked on and around it. Points are in the axes' values."""
-
-    width: ClassVar = 520
-    height: ClassVar = 290
-
-    title: str
-    caption: str
-    x: Axis
-    y: Axis
-    line: list[Point]
-    marks: list[tuple[Point, str]] = field(default_factory=list)
-    # Each with whether it is feasible.
-    dots: list[tuple[Point, bool]] = field(default_factory=list)
-    level: tuple[float, str] | None = None
-
-    @property
-    def path(self) -> str:
-        return " ".join(f"{self.x.at(x)},{self.y.at(y)}" for x, y in self.line)
 
 
 def trade_offs(insight: Insight) -> list[Chart]:
@@ -82,7 +32,9 @@ def trade_offs(insight: Insight) -> list[Chart]:
         xs, ys = zip(*line, chosen, strict=True)
         x, y = _across(_title(cost), xs), _up(_title(gain), ys, margin=0)
         title = f"Trade-off: {gain.label} against {cost.label}"
-        charts.append(Chart(title, caption, x, y, line, [(chosen, "this selection")]))
+        tip = f"{_amount(gain.after, gain)} for {_amount(cost.after, cost)}"
+        mark = Dot(*chosen, "mark", tip, "this selection")
+        charts.append(Chart(title, caption, x, y, [(line, "")], [mark]))
     return charts
 
 
@@ -100,8 +52,8 @@ def progress(trace: Trace, result: RunResult) -> Chart | None:
     x, y = _across("block", [0, len(trace.blocks)]), _up("objective", values, margin=0.12)
     x.whole = True
     moves = [
-        ((float(position), block.objective), block.feasible)
-        for position, block in enumerate(trace.blocks, start=1)
+        Dot(at, block.objective, "move" if block.feasible else "hollow", f"block {at}")
+        for at, block in enumerate(trace.blocks, start=1)
         if block.accepted is not None and y.low <= block.objective <= y.high
     ]
     start = "classical start" if trace.start_kind == "relaxation" else "cold start"
@@ -114,9 +66,11 @@ def progress(trace: Trace, result: RunResult) -> Chart | None:
         if moves
         else "No sample improved on the start."
     )
-    chart = Chart("Progress, block by block", caption, x, y, line)
-    chart.marks = [((0, trace.start_objective), start)]
-    chart.dots = moves[:: len(moves) // _MAX_DOTS + 1]
+    dots = [
+        *moves[:: len(moves) // _MAX_DOTS + 1],
+        Dot(0, trace.start_objective, "mark", "", start),
+    ]
+    chart = Chart("Progress, block by block", caption, x, y, [(line, "")], dots)
     if target is not None:
         name = "bound" if found.objective is None else "optimum" if found.proven else "reference"
         chart.level = target, f"{name} {number_text(target)}"
@@ -141,7 +95,7 @@ def _best_so_far(
 
 
 def _across(title: str, values: Sequence[float]) -> Axis:
-    return Axis(title, min(0, *values), max(values) or 1, (78, Chart.width - 18))
+    return Axis(title, min(0, *values), max(values) or 1)
 
 
 def _up(title: str, values: Sequence[float], margin: float) -> Axis:
@@ -149,8 +103,7 @@ def _up(title: str, values: Sequence[float], margin: float) -> Axis:
     span = high - low
     if span <= 1e-7 * abs(high):
         span, margin = abs(high) * 0.1 or 1, 0.5
-    pixels = Chart.height - 44, 10
-    return Axis(title, low - margin * span, high + max(margin, 0.08) * span, pixels)
+    return Axis(title, low - margin * span, high + max(margin, 0.08) * span)
 
 
 def _title(quantity: Quantity) -> str:

@@ -1,0 +1,20 @@
+"""What the pages of runs and of studies share."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from qwright.report.page_values import abridged, duration
+from qwright.wording import number_text
+
+
+def page_templates() -> Environment:
+    """The templates, which escape every value that they are given."""
+    templates = Environment(
+        loader=PackageLoader("qwright.report", "page_templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"number": number_text, "duration": duration, "abridged": abridged}
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return templates
