@@ -65,6 +65,7 @@ CASES = {
         "Maximize the total failure rate. Use at most 10% of the total time "
         "and at most 5% of the tests.",
     ),
+    "largest-table": (write_table, 499_999, "Max rate within 10 hours."),
     "coverage-all": (write_coverage, 20_000, "Minimize the total time. Keep all covered lines."),
     "coverage-most": (
         write_coverage,

@@ -9,7 +9,6 @@ from support.random_models import brute_force, random_model
 from qwright.compiler.decoder import Encoding
 from qwright.compiler.qubo import compile_model
 from qwright.model import Model, dot, total
-from qwright.record.evidence import Reference
 from qwright.verify import certificate
 from qwright.verify.certificate import certify
 from qwright.verify.enumeration import ground_states
@@ -117,8 +116,7 @@ def test_both_methods_agree_on_one_wrong_entry(monkeypatch):
 
 
 def test_cp_sat_finds_the_optimum_where_highs_does_not(monkeypatch):
-    unknown = Reference(solver="HiGHS", status="unknown")
-    monkeypatch.setattr(certificate, "solve_exactly", lambda model, seconds: unknown)
+    monkeypatch.setattr("qwright.verify.highs_search.search", lambda *_: None)
     for seed in range(30):
         model = random_model(seed)
         assert certify(model, compile_model(model)).optimum == pytest.approx(brute_force(model)[0])

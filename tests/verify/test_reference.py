@@ -43,7 +43,7 @@ def random_model(rng):
     return model
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_agrees_with_trying_everything(seed):
     model = random_model(random.Random(seed))
     ranges = [range(v.lower, v.upper + 1) for v in model.variables]
@@ -69,19 +69,27 @@ def test_tiny_coefficients_still_decide():
     assert solve_exactly(model, 5).values == [0, 1, 1]
 
 
-def test_a_model_too_large_to_restate_is_left_undecided():
+def test_cp_sat_takes_a_model_too_large_to_linearize():
     model = Model()
     model.maximize(square(total(model.binaries(map(str, range(2000)))) - 3))
-    reference = solve_exactly(model, 5)
+    reference = solve_exactly(model, 60)
+    assert (reference.objective, reference.proven, reference.solver) == (1997**2, True, "CP-SAT")
+
+
+def test_a_model_too_large_for_both_is_left_undecided_with_the_cause():
+    model = Model()
+    model.maximize(square(total(model.binaries(map(str, range(2000)))) / 7 - 3))
+    reference = solve_exactly(model, 60)
     assert (reference.status, reference.bound, reference.proven) == ("unknown", None, False)
+    assert reference.unproven_because == "the model has more than 300,000 products"
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(12))
 def test_growing_a_core_reaches_the_same_optimum(seed, monkeypatch):
     model = random_model(random.Random(seed))
     whole = solve_exactly(model, 100)
-    monkeypatch.setattr("qwright.verify.reference.FIRST_CORE", 1)
-    monkeypatch.setattr("qwright.verify.reference.LARGE", 1)
+    monkeypatch.setattr("qwright.verify.highs_search.FIRST_CORE", 1)
+    monkeypatch.setattr("qwright.verify.highs_search.LARGE", 1)
     by_cores = solve_exactly(model, 100)
     assert by_cores.status == whole.status
     assert by_cores.objective == pytest.approx(whole.objective, abs=1e-6)

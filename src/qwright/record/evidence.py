@@ -25,7 +25,8 @@ class Reference(BaseModel):
     bound: float | None = None
     proven: bool = False
     # By variable, in the model's order.
-    values: list[int] | None = None
+    values: list[int | float] | None = None
+    unproven_because: str | None = None
 
 
 class Evidence(BaseModel):

@@ -10,19 +10,26 @@ import numpy as np
 from pydantic import BaseModel
 
 from qwright.model import Model
-from qwright.verify.enumeration import MOST_BITS, MOST_LISTED, ground_states, rounding_error
-from qwright.verify.reference import PROOF_GAP, solve_exactly
+from qwright.verify.bracket import PROOF_GAP, Bracket
+from qwright.verify.enumeration import (
+    MOST_BITS,
+    MOST_LISTED,
+    exactly_lowest,
+    ground_states,
+    rounding_error,
+)
+from qwright.verify.processes import finish_by
+from qwright.verify.reference import MOST_ENTRIES, solve_exactly
 
 if TYPE_CHECKING:
-    from qwright.verify.ground_search import Hint
+    from qwright.verify.ground_search import Hint, LowStates
 
 Status = Literal["certified", "refuted", "infeasible", "undecided"]
 Method = Literal["enumeration", "CP-SAT"]
 
-# Past this, merely stating the problem to the solver takes longer than a caller will wait.
-MOST_ENTRIES = 200_000
 # Rounding beyond this share of the objective's range leaves nothing worth certifying.
 _COARSEST = 1e-5
+_BLURRED = "floating point cannot tell this QUBO's low energies apart"
 
 
 class Decoding(Protocol):
@@ -66,23 +73,18 @@ def certify(model: Model, qubo: Claim, seconds: float = 30.0) -> Certificate:
     """Check that all ground states decode to feasible optima, with the optimum as their energy.
 
     The energy is negated for a maximization. The optimum comes from the model alone, by HiGHS or
-    else CP-SAT. After about `seconds` the status is "undecided".
+    CP-SAT. After `seconds` the status is "undecided".
     """
     deadline, bits = time.monotonic() + seconds, qubo.matrix.shape[0]
     if qubo.matrix.nnz > MOST_ENTRIES:
         statement = f"Not certified: the QUBO has more than {MOST_ENTRIES:,} entries."
         return Certificate(status="undecided", statement=statement, bits=bits)
-    reference = solve_exactly(model, seconds / 15)
-    values = reference.values
+    reference = solve_exactly(model, seconds, insist=True)
     if not reference.proven:
-        from qwright.verify.ground_search import best_solution
-
-        try:
-            values = best_solution(model, deadline)
-        except (TimeoutError, OverflowError):
-            statement = "Not certified: the model's own optimum was not proved."
-            return Certificate(status="undecided", statement=statement, bits=bits)
-    if values is None:
+        cause = reference.unproven_because
+        statement = f"Not certified: the model's own optimum was not proved, since {cause}."
+        return Certificate(status="undecided", statement=statement, bits=bits)
+    if (values := reference.values) is None:
         statement = "The model is infeasible: no assignment meets all of its constraints."
         return Certificate(status="infeasible", statement=statement, bits=bits)
     trial = _Trial(model, qubo, dict(zip(model.names, values, strict=True)))
@@ -105,12 +107,18 @@ class _Trial:
         low, high = self.model.objective.bounds()
         soft = [c.weight for c in self.model.constraints if c.weight]
         self.span = high - low + math.fsum(soft) or 1.0
-        is_whole = not soft and self.model.objective.is_whole and max(-low, high) < 2**53
+        self.whole = Bracket.open("", self.model).whole
+        is_whole = self.whole and max(-low, high) < 2**53
         self.objective_error = 0.0 if is_whole else 1e-12 * (self.span + abs(self.target))
 
     @property
     def tolerance(self) -> float:
         return 4 * self.error + self.objective_error
+
+    @property
+    def blurred(self) -> bool:
+        """Whether rounding could hide the step from one whole value to the next."""
+        return self.whole and self.tolerance >= 0.5
 
     def by_enumeration(self) -> Certificate | None:
         """Return None where there are too many bits, or too many ground states to decode."""
@@ -118,38 +126,49 @@ class _Trial:
             return None
         ground = ground_states(self.qubo.matrix, self.qubo.offset)
         self.method, self.energy, self.count = "enumeration", ground.energy, ground.count
-        if failure := self._judge(ground.states.tolist()):
+        states = ground.states.tolist()
+        if self.blurred and ground.count <= MOST_LISTED:
+            self.energy, states = exactly_lowest(self.qubo.matrix, self.qubo.offset, ground.states)
+            self.count, self.error = len(states), 0.0
+        if failure := self._judge(states):
             return failure
         return self._certified() if ground.count <= MOST_LISTED else None
 
     def by_search(self, deadline: float) -> Certificate:
         from qwright.verify.ground_search import LowStates
 
-        self.method, qubo = "CP-SAT", self.qubo
         try:
-            ceiling = self.target + self.tolerance
-            states = LowStates(qubo.matrix, qubo.offset, qubo.products, ceiling, deadline)
-            self.error = states.error
-            if (ground := states.lowest()) is None:
-                return self._result(
-                    "refuted", "Refuted: no state's energy is as low as the optimum."
-                )
-            self.energy = float(qubo.matrix @ np.array(ground) @ ground + qubo.offset)
-            if failure := self._judge([ground]):
-                return failure
-            worst = self.target + self.tolerance
-            states.keep_only_faulty(self.model, qubo.decoder.variables, self.energy, worst)
-            suspect = states.lowest()
-        except (TimeoutError, OverflowError):
-            return self._undecided("the exact solver did not finish")
+            return finish_by(deadline, lambda: self._search(LowStates, deadline))
+        except TimeoutError:
+            return self._undecided("the exact solver did not finish in time")
+        except OverflowError:
+            return self._undecided("the numbers have more digits than CP-SAT can count with")
+        except ChildProcessError:
+            return self._undecided("the exact solver crashed")
+
+    def _search(self, low_states: "type[LowStates]", deadline: float) -> Certificate:
+        self.method, qubo = "CP-SAT", self.qubo
+        ceiling = self.target + self.tolerance
+        states = low_states(qubo.matrix, qubo.offset, qubo.products, ceiling, deadline)
+        self.error = states.error
+        if self.blurred:
+            return self._undecided(_BLURRED)
+        if (ground := states.lowest()) is None:
+            return self._result("refuted", "Refuted: no state's energy is as low as the optimum.")
+        self.energy = float(qubo.matrix @ np.array(ground) @ ground + qubo.offset)
+        if failure := self._judge([ground]):
+            return failure
+        worst = self.target + self.tolerance
+        states.keep_only_faulty(self.model, qubo.decoder.variables, self.energy, worst)
+        suspect = states.lowest()
         if suspect is None:
             return self._certified()
         return self._judge([suspect]) or self._undecided("a value is too near a bound to decide")
 
     def _judge(self, states: list[list[int]]) -> Certificate | None:
         """Return the first failure among ground states, judged by the model itself."""
-        if self.error > _COARSEST * self.span:
-            return self._undecided("floating point cannot tell this QUBO's low energies apart")
+        if self.blurred or self.error > _COARSEST * self.span:
+            return self._undecided(_BLURRED)
         for bits in states:
             solution = self.qubo.decoder.decode(bits)
             if broken := self.model.violations(solution):

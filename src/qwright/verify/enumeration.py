@@ -1,6 +1,7 @@
 """The ground states of a small QUBO, from the energy of every state."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,18 @@ def ground_states(matrix: Any, offset: float) -> GroundStates:
         count += len(found)
         listed += ((start << split) + found[: MOST_LISTED - len(listed)]).tolist()
     return GroundStates(float(lowest.min()), count, _bits(np.array(listed), size))
+
+
+def exactly_lowest(
+    matrix: Any, offset: float, states: NDArray[np.int64]
+) -> tuple[float, list[list[int]]]:
+    """Return the least energy among these states, and those that have it, with no rounding."""
+    entries = sparse.coo_array(matrix)
+    values = np.array([Fraction(value) for value in entries.data.tolist()], object)
+    energies = [sum(values[(bits[entries.row] & bits[entries.col]) > 0]) for bits in states]
+    least = min(energies)
+    lowest = [bits.tolist() for bits, e in zip(states, energies, strict=True) if e == least]
+    return float(least + Fraction(offset)), lowest
 
 
 def _factors(dense: Any, offset: float, split: int) -> tuple[Any, Any]:

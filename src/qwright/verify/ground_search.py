@@ -8,17 +8,17 @@ whatever the hint says. A wrong hint only makes the search slow.
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 import numpy as np
 from ortools.sat.python import cp_model
 from scipy import sparse
 
-from qwright.model import Model, maximum, total
-from qwright.model.model import ABSOLUTE_ROUNDING
+from qwright.model import Model
+from qwright.verify.cp_search import cost_of, hard_constraints
 from qwright.verify.enumeration import rounding_error
-from qwright.verify.whole_numbers import Program, Scaled, Sum, Whole
+from qwright.verify.whole_numbers import ConstraintProgram, Scaled, Sum, Whole
 
 
 class Hint(Protocol):
@@ -40,7 +40,7 @@ class LowStates:
     def __init__(
         self, matrix: Any, offset: float, hint: Hint | None, ceiling: float, deadline: float
     ) -> None:
-        self._program, self._deadline = Program(), deadline
+        self._program, self._deadline = ConstraintProgram(), deadline
         self._bits = [self._program.new(0, 1) for _ in range(matrix.shape[0])]
         noise = rounding_error(matrix, offset)
         self._energy_sum = self._express(sparse.csr_array(matrix), offset, hint, ceiling + noise)
@@ -68,11 +68,11 @@ class LowStates:
         ]
         for value, variable in zip(values, model.variables, strict=True):
             faults += self._outside(Scaled(value, 1, 0.0), variable.lower, variable.upper)
-        for side, lower, upper in _hard_constraints(program, model, values):
+        for side, lower, upper in hard_constraints(program, model, values):
             faults += self._outside(side, lower, upper)
         # A low state that is too costly costs more than its energy. Stated as that difference, in
         # which the objective cancels, this is far easier to rule out than the cost itself.
-        cost = _cost(program, model, values)
+        cost = cost_of(program, model, values)
         [excess] = program.scale([cost.minus(self._energy_sum)], forgiven=self.error)
         [scaled_cost] = program.scale([cost])
         too_costly = self._outside(scaled_cost, -math.inf, worst)
@@ -82,9 +82,7 @@ class LowStates:
         program.model.add_bool_or(faults + too_costly)
 
     def _cap(self, ceiling: float) -> None:
-        whole = self._energy.whole
-        limit = min(math.floor((ceiling + self.error) * self._energy.scale), whole.high)
-        self._program.model.add(whole.variable <= max(limit, whole.low - 1))
+        self._program.keep_within(self._energy, -math.inf, ceiling)
 
     def _outside(self, value: Scaled, lower: float, upper: float) -> list[cp_model.IntVar]:
         """Return a flag for each side on which the value, given its error, may be out of range."""
@@ -119,9 +117,9 @@ class LowStates:
                 (value, bits[i] if i == j else program.multiply(bits[i], bits[j]))
             )
         energy.addends += [(w, self._product(g, s, math.inf)) for w, g, s in products if w < 0]
-        # The other products are never negative, so under the ceiling each has only this much room.
-        room = max(ceiling - energy.low, 0.0)
-        energy.addends += [(w, self._product(g, s, room / w + 1)) for w, g, s in products if w > 0]
+        # The other products are never negative, so under the ceiling each can add only this much.
+        left = max(ceiling - energy.low, 0.0)
+        energy.addends += [(w, self._product(g, s, left / w + 1)) for w, g, s in products if w > 0]
         return energy
 
     def _product(self, g: Whole, shift: int, most: float) -> Whole:
@@ -147,43 +145,6 @@ def lowest_state(matrix: Any, offset: float, seconds: float) -> tuple[float, lis
     except (TimeoutError, OverflowError):
         return None
     return None if bits is None else (float(matrix @ np.array(bits) @ bits + offset), bits)
-
-
-def best_solution(model: Model, deadline: float) -> list[int] | None:
-    """Return a model's optimal values, or None if it is infeasible: a second opinion to HiGHS."""
-    program = Program()
-    values = [program.new(variable.lower, variable.upper) for variable in model.variables]
-    for side, lower, upper in _hard_constraints(program, model, values):
-        if upper < math.inf:
-            program.model.add(side.whole.variable <= math.floor((upper + side.error) * side.scale))
-        if lower > -math.inf:
-            program.model.add(side.whole.variable >= math.ceil((lower - side.error) * side.scale))
-    [cost] = program.scale([_cost(program, model, values)])
-    program.model.minimize(cost.whole.variable)
-    solution = program.solve(values, deadline)
-    if solution is not None and model.violations(solution):
-        raise OverflowError("the constraints need more digits than CP-SAT has")
-    return solution
-
-
-def _hard_constraints(
-    program: Program, model: Model, values: list[Whole]
-) -> Iterator[tuple[Scaled, float, float]]:
-    for constraint in model.constraints:
-        if constraint.weight is None:
-            [side] = program.scale([program.express(constraint.expr, values)])
-            yield side, constraint.lower - ABSOLUTE_ROUNDING, constraint.upper + ABSOLUTE_ROUNDING
-
-
-def _cost(program: Program, model: Model, values: list[Whole]) -> Sum:
-    """Return the objective with its soft constraints, as a value to minimize."""
-    costs = [model.objective * model.sign]
-    for c in model.constraints:
-        if c.weight:
-            misses = [c.expr - c.upper] if c.upper < math.inf else []
-            misses += [c.lower - c.expr] if c.lower > -math.inf else []
-            costs.append(c.weight * maximum([0, *misses]))
-    return program.express(total(costs), values)
 
 
 def _usable(hint: Hint) -> tuple[Any, Any, Any, Any]:

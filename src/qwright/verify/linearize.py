@@ -9,9 +9,11 @@ from scipy import sparse
 
 from qwright.model import Constraint, Cover, Expr, Extreme, Model, Square
 from qwright.model.parts import Terms, multiply
-from qwright.verify.program import ONE, WORKING_SIZE, Linear, Program, add_to
+from qwright.verify.milp import ONE, WORKING_SIZE, Linear, Milp, add_to
 
 MOST_PRODUCTS = 300_000
+# Beyond this, the tolerance on a square's tangents hides the step from one value to the next.
+LARGEST_ROOT = 1e4
 
 
 class TooManyProductsError(Exception):
@@ -34,7 +36,7 @@ class Linearization:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.program = Program()
+        self.program = Milp()
         self.parabolas: list[Parabola] = []
         self.variables = self.program.columns(
             [v.lower for v in model.variables], [v.upper for v in model.variables], whole=True
@@ -46,7 +48,7 @@ class Linearization:
             self._constraint(constraint)
 
     def add_tangent(self, parabola: Parabola, at: float) -> None:
-        self.program.row({parabola.height: 1.0, parabola.point: -2 * at}, lower=-at * at)
+        self.program.cut({parabola.height: 1.0, parabola.point: -2 * at}, lower=-at * at)
 
     def _constraint(self, constraint: Constraint) -> None:
         lower, upper = constraint.lower, constraint.upper
@@ -126,7 +128,8 @@ class Linearization:
             point=self.program.column(low * scale, high * scale),
             height=self.program.column(0, (reach * scale) ** 2),
         )
-        self.program.row(add_to({parabola.point: -1.0}, inner, scale), 0, 0)
+        self.program.too_coarse |= reach > LARGEST_ROOT
+        self.program.cut(add_to({parabola.point: -1.0}, inner, scale), 0, 0)
         self.parabolas.append(parabola)
         for at in np.linspace(low, high, 9):
             self.add_tangent(parabola, at * scale)

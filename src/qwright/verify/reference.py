@@ -1,174 +1,115 @@
-"""The optimum of a whole model, or a bound on it, from HiGHS."""
+"""The optimum of a whole model, or a bound on it, from HiGHS and CP-SAT.
+
+HiGHS starts. CP-SAT, which counts in whole numbers, takes over where floating point is too coarse
+for a proof, and races HiGHS on the kinds of model on which it is often stronger.
+"""
 
 import math
 import time
-from typing import Any
+from dataclasses import replace
+from functools import partial
 
-import numpy as np
-from highspy import HighsModelStatus as Status
-
-from qwright.model import Model
+from qwright.model import Expr, Model
 from qwright.record.evidence import Reference
-from qwright.verify.linearize import Linearization, TooManyProductsError
+from qwright.verify import highs_search
+from qwright.verify.bracket import NEAR_GAP, Bracket
+from qwright.verify.processes import GRACE_SECONDS, SolverProcesses
 
-SOLVER = "HiGHS"
-# An optimum is proven once no solution can be better by more than this share of its value.
-PROOF_GAP = 1e-6
-ABSOLUTE_PROOF_GAP = 1e-9
-# Where the best solution is this near the bound, a proof is worth only a tenth of the time.
-NEAR_GAP = 1e-4
-RELAXED_ROUNDS = 25
-# Tangents also go this far to each side of the relaxed optimum, as shares of its value.
-NEARBY = (1e-3, 2e-3, 4e-3, 8e-3, 1.6e-2, 3e-2, 6e-2)
-# HiGHS's presolve is quadratic in a row's length, so larger models are solved core first.
-FIRST_CORE = 1000
-LARGE = 3 * FIRST_CORE
-_STOPPED = (Status.kTimeLimit, Status.kInterrupt)
+# Most models are solved by then, and never pay for loading CP-SAT.
+HEAD_START_SECONDS = 1.5
+# Past this, merely stating a problem to CP-SAT takes longer than a caller will wait.
+MOST_ENTRIES = 200_000
 
 
-def solve_exactly(model: Model, seconds: float) -> Reference:
-    """Solve for about `seconds` at most, and say what is known by then."""
-    began = time.monotonic()
-    try:
-        return _ExactSearch(Linearization(model), began, seconds).solve()
-    except TooManyProductsError:
-        return Reference(solver=SOLVER, status="unknown")
+def solve_exactly(model: Model, seconds: float, insist: bool = False) -> Reference:
+    """Solve for `seconds` at most, and say what is known by then.
 
-
-class _ExactSearch:
-    """Solves relaxations, each of which gives a true bound, until one's solution meets it.
-
-    Tangents underestimate squares. A core holds the variables of least reduced cost: moving any
-    other from its relaxed value costs at least its own, which bounds every solution outside.
+    With `insist`, nothing short of a proof ends the work early, and CP-SAT always gets a try.
     """
+    began = time.monotonic()
+    deadline, settle_at = began + seconds, began + (seconds if insist else seconds / 10)
+    if seconds <= 0:
+        return _reference(model, Bracket(highs_search.NAME, whole=False), settled=False, late=True)
+    known = {highs_search.NAME: Bracket(highs_search.NAME, whole=False)}
+    with SolverProcesses[Bracket]() as processes:
 
-    def __init__(self, form: Linearization, began: float, seconds: float) -> None:
-        self.form, self.model, self.program = form, form.model, form.program
-        self.deadline, self.settle_at = began + seconds, began + seconds / 10
-        self.highs = form.program.highs
-        self.scale = form.program.minimize(form.objective)
-        # Both as values to minimize.
-        self.bound, self.best = -math.inf, math.inf
-        self.values: list[int] | None = None
+        def listen(until: float) -> bool:
+            """Take in reports, and say whether they settle the matter."""
+            while processes.running and (now := time.monotonic()) < until:
+                if report := processes.receive(min(until, settle_at) if now < settle_at else until):
+                    known[report.solver] = report
+                joint = _joined(list(known.values()))
+                if joint.closed or (time.monotonic() >= settle_at and joint.within(NEAR_GAP)):
+                    return True
+            return False
 
-    def solve(self) -> Reference:
-        count = len(self.model.variables)
-        relaxed = self._relax() if self.form.parabolas or count > LARGE else None
-        self.program.require_whole_numbers()
-        self.program.configure(
-            mip_rel_gap=PROOF_GAP / 2, mip_abs_gap=0.0, mip_feasibility_tolerance=1e-7
-        )
-        self.highs.cbMipInterrupt.subscribe(self._settle)
-        size, floor = FIRST_CORE if count > LARGE else count, self.bound
-        while True:
-            outside = floor + self._free_core(size, *relaxed) if relaxed else math.inf
-            if not self._solve_core(outside) and outside == math.inf and self.values is None:
-                return Reference(solver=SOLVER, status="infeasible", proven=True)
-            if outside == math.inf or self._done():
-                return self._reference()
-            size *= 4
+        processes.start(partial(highs_search.search, model, deadline, settle_at))
+        settled = listen(began + min(HEAD_START_SECONDS, seconds / 3))
+        if not settled and not (
+            insist or known[highs_search.NAME].obstacle or _favours_cp_sat(model)
+        ):
+            settled = listen(deadline + GRACE_SECONDS)
+        if not settled and time.monotonic() < deadline and _fits_cp_sat(model):
+            from qwright.verify import cp_search
 
-    def _run(self) -> Status:
-        # HiGHS counts an LP's limit from its first run, and a MIP's from this one.
-        spent = 0 if self.program.is_mixed_integer else self.highs.getRunTime()
-        self.program.configure(time_limit=spent + max(self.deadline - time.monotonic(), 0.01))
-        self.highs.run()
-        status: Status = self.highs.getModelStatus()
-        return status
+            processes.start(partial(cp_search.search, model, deadline))
+        settled = settled or listen(deadline + GRACE_SECONDS)
+    return _reference(model, _joined(list(known.values())), settled, time.monotonic() >= deadline)
 
-    def _relax(self) -> tuple[np.ndarray, np.ndarray] | None:
-        """Each variable's relaxed value and reduced cost; tangents are left around that point."""
-        # The simplex method stalls on the many alike rows of a large coverage.
-        method = "ipm" if self.highs.getNumRow() > LARGE else "simplex"
-        self.program.configure(presolve="off", solver=method)
-        solution = None
-        for _ in range(RELAXED_ROUNDS):
-            if self._run() != Status.kOptimal:
-                break
-            solution = self.highs.getSolution()
-            self.bound = self.highs.getInfo().objective_function_value / self.scale
-            if not self._add_tangents():
-                break
-        self.program.configure(presolve="choose", solver="choose")
-        if solution is None:
-            return None
-        point, costs = np.array(solution.col_value), np.abs(solution.col_dual) / self.scale
-        for parabola in self.form.parabolas:
-            for step in (*NEARBY, *np.negative(NEARBY)):
-                self.form.add_tangent(parabola, point[parabola.point] * (1 + step))
-        return point[self.form.variables], costs[self.form.variables]
 
-    def _free_core(self, size: int, point: np.ndarray, costs: np.ndarray) -> float:
-        """Hold all but about `size` variables; return the least that moving a held one costs."""
-        columns = np.array(self.form.variables)
-        lower, upper = np.take(self.program.lower, columns), np.take(self.program.upper, columns)
-        held = (point == lower) | (point == upper)
-        held[np.argsort(costs, kind="stable")[:size]] = False
-        sides = np.where(held, point, lower), np.where(held, point, upper)
-        self.highs.changeColsBounds(len(columns), columns, *sides)
-        return float(costs[held].min(initial=math.inf))
+def _joined(brackets: list[Bracket]) -> Bracket:
+    """The best solution and the best bound, under the names of the solvers that gave them."""
+    for bracket in brackets:
+        if bracket.closed and bracket.best <= min(other.best for other in brackets):
+            return bracket
+    finder = min(brackets, key=lambda bracket: bracket.best)
+    prover = max(brackets, key=lambda bracket: bracket.bound)
+    return replace(
+        finder,
+        solver=" and ".join(dict.fromkeys([finder.solver, prover.solver])),
+        bound=prover.bound,
+        obstacle="; ".join(bracket.obstacle for bracket in brackets if bracket.obstacle) or None,
+    )
 
-    def _solve_core(self, outside: float) -> bool:
-        """Take in what the core holds, and say whether it may hold any solution."""
-        while (status := self._run()) != Status.kInfeasible:
-            if status == Status.kOptimal or status in _STOPPED:
-                self.bound = max(self.bound, min(self._core_bound(), outside))
-                self._take_solution()
-            if status != Status.kOptimal or self._done() or not self._add_tangents():
-                return True
-        if outside < math.inf:
-            self.bound = max(self.bound, outside)
-        return False
 
-    def _core_bound(self) -> float:
-        info = self.highs.getInfo()
-        bound = info.mip_dual_bound if self.model.variables else info.objective_function_value
-        bound /= self.scale
-        # No value lies between whole numbers, so the solver's tolerance can be rounded away.
-        whole = self.model.objective.is_whole and not any(c.weight for c in self.model.constraints)
-        return float(np.ceil(bound - 1e-5) if whole and abs(bound) < 1e9 else bound)
+def _reference(model: Model, known: Bracket, settled: bool, late: bool) -> Reference:
+    sign, found = model.sign, known.values is not None
+    if known.closed and not found:
+        return Reference(solver=known.solver, status="infeasible", proven=True)
+    causes = [known.obstacle] if known.obstacle else []
+    if late:
+        causes.append("reference_seconds ran out")
+    elif not causes:
+        causes.append("so small a gap was not pursued" if settled else "the solver crashed")
+    return Reference(
+        solver=known.solver,
+        status="optimal" if known.closed else "feasible" if found else "unknown",
+        objective=sign * known.best if found else None,
+        bound=sign * min(known.bound, known.best) if known.bound > -math.inf else None,
+        proven=known.closed,
+        values=known.values,
+        unproven_because=None if known.closed else ", and ".join(causes),
+    )
 
-    def _add_tangents(self) -> bool:
-        """Cut the last solution off wherever it lies below a parabola; say whether it did."""
-        columns = self.highs.getSolution().col_value
-        below = [
-            parabola
-            for parabola in self.form.parabolas
-            if columns[parabola.height] < columns[parabola.point] ** 2 * (1 - 1e-9) - 1e-6
-        ]
-        for parabola in below:
-            self.form.add_tangent(parabola, columns[parabola.point])
-        return bool(below)
 
-    def _take_solution(self) -> None:
-        solution = self.highs.getSolution()
-        if not solution.value_valid:
-            return
-        columns = solution.col_value
-        values = [round(columns[column]) for column in self.form.variables]
-        # The model, not the solver's tolerance, says what is feasible and what it is worth.
-        value = self.model.sign * self.model.evaluate(values)
-        if value < self.best and not self.model.violations(values):
-            self.best, self.values = value, values
+def _expressions(model: Model) -> list[Expr]:
+    found = [model.objective, *(constraint.expr for constraint in model.constraints)]
+    for expr in found:
+        found += [part for extreme in expr.extremes for part in extreme.parts]
+    return found
 
-    def _settle(self, event: Any) -> None:
-        event.interrupt(time.monotonic() > self.settle_at and event.data_out.mip_gap <= NEAR_GAP)
 
-    def _within(self, gap: float) -> bool:
-        allowed = gap * abs(self.best) + ABSOLUTE_PROOF_GAP
-        return self.values is not None and self.best - self.bound <= allowed
+def _favours_cp_sat(model: Model) -> bool:
+    """Whether all is whole numbers, or there are products, which HiGHS relaxes poorly."""
+    expressions = _expressions(model)
+    has_products = any(len(monomial) > 1 for expr in expressions for monomial in expr.terms)
+    return has_products or all(expr.is_whole for expr in expressions)
 
-    def _done(self) -> bool:
-        now = time.monotonic()
-        return now > self.deadline or self._within(NEAR_GAP if now > self.settle_at else PROOF_GAP)
 
-    def _reference(self) -> Reference:
-        sign, found, proven = self.model.sign, self.values is not None, self._within(PROOF_GAP)
-        return Reference(
-            solver=SOLVER,
-            status="optimal" if proven else "feasible" if found else "unknown",
-            objective=sign * self.best if found else None,
-            bound=sign * min(self.bound, self.best) if math.isfinite(self.bound) else None,
-            proven=proven,
-            values=self.values,
-        )
+def _fits_cp_sat(model: Model) -> bool:
+    entries = len(model.variables)
+    for expr in _expressions(model):
+        entries += len(expr.terms) + sum(cover.incidence.nnz for cover in expr.covers)
+        # A square of real numbers is multiplied out.
+        entries += sum(len(terms) ** (1 if expr.is_whole else 2) for _, terms in expr.squares)
+    return entries <= MOST_ENTRIES

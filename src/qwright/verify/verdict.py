@@ -39,7 +39,7 @@ def no_answer(reason: str, reference: Reference, tolerance: float) -> Evidence:
 def weigh(findings: Findings, reference: Reference, tolerance: float) -> Evidence:
     target = reference.objective if reference.proven else reference.bound
     gap = _shortfall(findings, target) if findings.feasible.passed else None
-    verdict, reason = _fault(findings) or _standing(findings, reference, gap, tolerance)
+    verdict, reason = _fault(findings) or _against(findings, reference, gap, tolerance)
     return Evidence(
         verdict=verdict,
         reason=reason,
@@ -64,7 +64,7 @@ def _fault(findings: Findings) -> tuple[Verdict, str] | None:
     return None
 
 
-def _standing(
+def _against(
     findings: Findings, reference: Reference, gap: float | None, tolerance: float
 ) -> tuple[Verdict, str]:
     target = "the proven optimum" if reference.proven else "a proven bound"
@@ -74,11 +74,12 @@ def _standing(
         return "cross_checked", f"Feasible, recomputed, and within {tolerance:.3%} of {target}."
     behind = _shortfall(findings, reference.objective)
     if behind is not None and behind > tolerance:
-        return "mismatch", f"Feasible, but {reference.solver}'s solution is {behind:.3%} better."
-    return (
-        "unverified",
-        f"Feasible and recomputed, but {reference.solver} could not decide in time.",
-    )
+        return (
+            "mismatch",
+            f"Feasible, but {reference.solver}'s solution is {100 * behind:.4g}% better.",
+        )
+    cause = reference.unproven_because or "the reference could not decide"
+    return "unverified", f"Feasible and recomputed, but not shown to be near the optimum: {cause}."
 
 
 def _shortfall(findings: Findings, target: float | None) -> float | None:
@@ -88,4 +89,7 @@ def _shortfall(findings: Findings, target: float | None) -> float | None:
     if abs(target) < 1e-12:
         # Zero has no shares, so a value is either as good as zero or wholly off.
         return 0.0 if abs(difference) <= AS_GOOD_AS_ZERO else math.copysign(1, difference)
-    return 0.0 if abs(difference) <= ROUNDING * abs(target) else difference / abs(target)
+    # Whole numbers differ by more than rounding, however large they are.
+    exact = not (findings.objective % 1 or target % 1) and abs(target) < 2**53
+    rounding = 0.0 if exact else ROUNDING * abs(target)
+    return 0.0 if abs(difference) <= rounding else difference / abs(target)

@@ -15,6 +15,8 @@ from qwright.model.parts import Terms
 
 # A scaled sum stays below this, and one that is to be squared below its root.
 _LARGEST = 2.0**52
+# Whole coefficients are never rounded in a sum below this; several such must fit 64 bits together.
+_LARGEST_EXACT = 2.0**59
 # How much linear relaxation to use, and whether to search by unsatisfiable cores. Each of these is
 # far faster than the others on some problems, so they take turns under a growing limit.
 _STRATEGIES = ((2, False), (0, True), (0, False))
@@ -66,7 +68,18 @@ class Scaled:
     error: float
 
 
-class Program:
+def new_solver() -> cp_model.CpSolver:
+    solver = cp_model.CpSolver()
+    # One worker and limits on work, not time, give the same solution in every run.
+    solver.parameters.num_workers = 1
+    # Its own handler would outlive the call and take KeyboardInterrupt away from Python.
+    solver.parameters.catch_sigint_signal = False
+    # The gap is taken in floating point, in which large neighbours are equal.
+    solver.parameters.absolute_gap_limit = 0
+    return solver
+
+
+class ConstraintProgram:
     """A CP-SAT model, with the operations that a Qwright model needs."""
 
     def __init__(self) -> None:
@@ -76,28 +89,35 @@ class Program:
 
     def solve(self, wanted: Sequence[Whole], deadline: float) -> list[int] | None:
         """Return their values at a proved optimum, or None if there is provably no solution."""
-        solver = cp_model.CpSolver()
-        # One worker and limits on work, not time, give the same solution in every run.
-        solver.parameters.num_workers = 1
-        # Its own handler would outlive the call and take KeyboardInterrupt away from Python.
-        solver.parameters.catch_sigint_signal = False
+        solver = new_solver()
         for attempt in count():
             rounds, turn = divmod(attempt, len(_STRATEGIES))
             relaxation, by_cores = _STRATEGIES[turn]
             solver.parameters.linearization_level = relaxation
             solver.parameters.optimize_with_core = by_cores
             solver.parameters.max_deterministic_time = 0.1 * 4**rounds
-            solver.parameters.max_time_in_seconds = max(deadline - time.monotonic(), 0.01)
-            status = solver.solve(self.model)
+            status = self.run(solver, deadline)
             if status == cp_model.INFEASIBLE:
                 return None
             if status == cp_model.OPTIMAL:
                 return [solver.value(whole.variable) for whole in wanted]
-            if status == cp_model.MODEL_INVALID:
-                raise OverflowError(self.model.validate())
             if time.monotonic() > deadline:
                 break
         raise TimeoutError
+
+    def run(self, solver: cp_model.CpSolver, deadline: float) -> cp_model.CpSolverStatus:
+        solver.parameters.max_time_in_seconds = max(deadline - time.monotonic(), 0.01)
+        if (status := solver.solve(self.model)) == cp_model.MODEL_INVALID:
+            raise OverflowError(self.model.validate())
+        return status
+
+    def keep_within(self, value: Scaled, lower: float, upper: float) -> None:
+        """Rule out only what is outside the limits for certain, given the value's error."""
+        whole = value.whole
+        if (top := (upper + value.error) * value.scale) < whole.high:
+            self.model.add(whole.variable <= max(math.floor(top), whole.low - 1))
+        if (bottom := (lower - value.error) * value.scale) > whole.low:
+            self.model.add(whole.variable >= min(math.ceil(bottom), whole.high + 1))
 
     def new(self, low: int, high: int) -> Whole:
         if max(-low, high) >= 2**62:
@@ -129,7 +149,11 @@ class Program:
         return result
 
     def scale(
-        self, sums: Sequence[Sum], largest: float = _LARGEST, forgiven: float = 0.0
+        self,
+        sums: Sequence[Sum],
+        largest: float = _LARGEST,
+        largest_exact: float = _LARGEST_EXACT,
+        forgiven: float = 0.0,
     ) -> list[Scaled]:
         """Put sums on one scale: a common denominator if it fits, or else the finest possible."""
         addends = [addend for one in sums for addend in one.addends]
@@ -142,12 +166,15 @@ class Program:
                 break
         allowed = forgiven + 1e-14 * size
         fits = common <= finest and _rounding(addends, common) <= allowed
+        fits |= size <= largest_exact and not any(c % 1 for c, _ in addends)
         scale = common if fits else finest
+        # Working out the error, and adding it to a limit, rounds too.
+        margin = 0.0 if fits else size * 2.0**-51
         return [
             Scaled(
                 self.combine([(round(c * scale), whole) for c, whole in one.addends]),
                 scale,
-                one.error + _rounding(one.addends, scale),
+                one.error + _rounding(one.addends, scale) + margin,
             )
             for one in sums
         ]
@@ -156,11 +183,13 @@ class Program:
         """Translate an expression, given the solver's variable for each of the model's."""
         result = self._polynomial(expr.terms, variables)
         for weight, terms in expr.squares:
-            [root] = self.scale([self._polynomial(terms, variables)], largest=math.sqrt(_LARGEST))
+            inner = self._polynomial(terms, variables)
+            [root] = self.scale([inner], math.sqrt(_LARGEST), math.sqrt(_LARGEST_EXACT))
             if root.error > 1e-14 * root.whole.reach / root.scale:
-                # A root has only half the digits, so real coefficients are multiplied out.
+                # A root has only half the digits, so long coefficients are multiplied out.
                 alone = Expr(expr.variables, {}, (Square(weight, terms),)).expanded()
                 result.addends += self._polynomial(alone.terms, variables).addends
+                result.error += abs(weight) * (root.whole.reach / root.scale) ** 2 * 2.0**-51
                 continue
             result.addends.append((weight / root.scale**2, self.multiply(root.whole, root.whole)))
             result.error += (

@@ -1,8 +1,9 @@
 """A model as the trusted side knows it: its reference, and the recomputing of an answer."""
 
+import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 
 from qwright.errors import RequirementError
 from qwright.model import Model
@@ -15,6 +16,7 @@ from qwright.suites.requirement import Requirement
 from qwright.suites.suite import Suite
 from qwright.suites.totals import broken_rules, objective_of
 from qwright.verify.conflict import describe_conflict
+from qwright.verify.processes import GRACE_SECONDS
 from qwright.verify.reference import solve_exactly
 from qwright.verify.verdict import Findings
 from qwright.wording import listed
@@ -44,16 +46,25 @@ class Optimization:
 
     def solve_classically(self, settings: Settings) -> Reference:
         """The optimum or a bound; where there is no solution, an error that says why."""
-        solve = partial(solve_exactly, seconds=settings.reference_seconds)
-        reference = solve(self.model)
-        if reference.status != "infeasible":
-            return reference
-        why = None
+        deadline = time.monotonic() + settings.reference_seconds
+        reference = solve_exactly(self.model, settings.reference_seconds)
+        if reference.status == "infeasible":
+            raise RequirementError(self._explain_conflict(settings, deadline), "infeasible")
+        return reference
+
+    def _explain_conflict(self, settings: Settings, deadline: float) -> str:
+        def solve(model: Model) -> Reference:
+            # Each further trial would still cost the time to build its model.
+            if (left := deadline - time.monotonic()) < -GRACE_SECONDS:
+                raise TimeoutError
+            return solve_exactly(model, left)
+
         if self.requirement and self.suite:
-            why = explain_infeasible(self.requirement, self.suite, solve, settings.time_unit)
-        raise RequirementError(
-            why or describe_conflict(self.model, settings.reference_seconds), "infeasible"
-        )
+            with suppress(TimeoutError):
+                unit = settings.time_unit
+                if why := explain_infeasible(self.requirement, self.suite, solve, unit):
+                    return why
+        return describe_conflict(self.model, deadline - time.monotonic())
 
     def answer(self, values: list[int], outcome: Outcome | None = None) -> Answer:
         """Values by variable, as an application would report them."""

@@ -12,6 +12,13 @@ Linear = dict[int, float]
 ONE = 0
 # HiGHS's tolerances are absolute, so smaller rows and objectives are scaled up to this size.
 WORKING_SIZE = 1e3
+# HiGHS takes a value for whole, and a row for met, when it is this near.
+TOLERANCE = 1e-7
+# Times a larger coefficient, that tolerance is no longer small beside one unit.
+LARGEST_SAFE = 1e6
+# Measured values have many digits and no near ties, and CP-SAT is slow on long rows of them. So
+# digits after the point count against a row only if it is this short.
+SHORT_ROW = 30
 
 
 def add_to(target: Linear, source: Linear, factor: float = 1.0) -> Linear:
@@ -21,7 +28,7 @@ def add_to(target: Linear, source: Linear, factor: float = 1.0) -> Linear:
     return target
 
 
-class Program:
+class Milp:
     """Bounded columns and ranged rows, to be minimized."""
 
     def __init__(self) -> None:
@@ -30,6 +37,8 @@ class Program:
         self.upper: list[float] = []
         self._whole: list[int] = []
         self.is_mixed_integer = False
+        # Whether some row has more digits than the tolerances keep apart.
+        self.too_coarse = False
         self.configure(output_flag=False, small_matrix_value=1e-12)
         self.column(1, 1)
 
@@ -49,12 +58,35 @@ class Program:
         return added
 
     def row(self, linear: Linear, lower: float = -math.inf, upper: float = math.inf) -> None:
+        """Add a row, and note whether floating point is too coarse for it."""
+        self.too_coarse = self.too_coarse or self._needs_more_digits(linear)
+        self.cut(linear, lower, upper)
+
+    def _needs_more_digits(self, linear: Linear) -> bool:
+        sizes = {column: abs(c) for column, c in linear.items() if c and column != ONE}
+        unit = 1.0
+        if not any(size % 1 for size in sizes.values()):
+            unit = math.gcd(*map(int, sizes.values()))
+        elif len(sizes) <= SHORT_ROW:
+            step = 10.0 ** math.ceil(math.log10(max(sizes.values()))) / LARGEST_SAFE
+            if any(abs(math.remainder(size, step)) > 1e-9 * step for size in sizes.values()):
+                return True
+        return any(
+            size * max(1, self.reach(column) / WORKING_SIZE) > LARGEST_SAFE * unit
+            for column, size in sizes.items()
+        )
+
+    def reach(self, column: int) -> float:
+        """The largest size of a column's finite bounds."""
+        sides = self.lower[column], self.upper[column]
+        return max((abs(side) for side in sides if math.isfinite(side)), default=0.0)
+
+    def cut(self, linear: Linear, lower: float = -math.inf, upper: float = math.inf) -> None:
+        """Add a row that only estimates, so that no tie in it decides anything."""
         constant = linear.get(ONE, 0.0)
         columns = np.array([column for column in linear if column != ONE], np.int32)
         values = np.array([linear[column] for column in columns.tolist()], float)
-        scale = 1.0
-        if (values % 1).any():
-            scale = max(1.0, WORKING_SIZE / np.abs(values).sum())
+        scale = _scale(np.abs(values), np.abs(values).sum())
         sides = (lower - constant) * scale, (upper - constant) * scale
         self.highs.addRow(*sides, len(columns), columns, values * scale)
 
@@ -74,11 +106,18 @@ class Program:
         costs = np.zeros(len(self.lower))
         costs[list(linear)] = list(linear.values())
         varying = np.abs(np.delete(costs, ONE))
-        scale = max(1.0, WORKING_SIZE / varying.max()) if (varying % 1).any() else 1.0
+        scale = _scale(varying, varying.max(initial=0))
         self.highs.changeColsCost(len(costs), np.arange(len(costs)), costs * scale)
-        return float(scale)
+        return scale
 
     def require_whole_numbers(self) -> None:
-        self.is_mixed_integer = True
+        self.is_mixed_integer = bool(self._whole)
         kinds = np.full(len(self._whole), int(highspy.HighsVarType.kInteger), np.uint8)
         self.highs.changeColsIntegrality(len(kinds), np.array(self._whole, np.int32), kinds)
+
+
+def _scale(sizes: np.ndarray, overall: float) -> float:
+    """The factor that brings numbers to the size for which the tolerances are made."""
+    if (largest := sizes.max(initial=0)) > LARGEST_SAFE:
+        return 2.0 ** -math.ceil(math.log2(largest / LARGEST_SAFE))
+    return float(max(1.0, WORKING_SIZE / overall)) if (sizes % 1).any() else 1.0
