@@ -87,7 +87,7 @@ def certify(model: Model, qubo: Claim, seconds: float = 30.0) -> Certificate:
     if (values := reference.values) is None:
         statement = "The model is infeasible: no assignment meets all of its constraints."
         return Certificate(status="infeasible", statement=statement, bits=bits)
-    trial = _Trial(model, qubo, dict(zip(model.names, values, strict=True)))
+    trial = _Trial(model, qubo, dict(zip(model.names, model.ordered(values), strict=True)))
     return trial.by_enumeration() or trial.by_search(deadline)
 
 

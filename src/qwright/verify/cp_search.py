@@ -54,7 +54,7 @@ def _narrow(known: Bracket, model: Model, deadline: float) -> Iterator[None]:
                 known.bound = known.best
             least = solver.best_objective_bound / cost.scale
             known.raise_bound(min(least - cost.error - 1e-15 * abs(least), known.best))
-            program.model.clear_hints()
+            program.model.clear_hints()  # type: ignore[no-untyped-call]
             if status == cp_model.OPTIMAL or not feasible:
                 program.model.add_forbidden_assignments(variables, [solution])
             else:

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -66,7 +67,7 @@ class Optimization:
                     return why
         return describe_conflict(self.model, deadline - time.monotonic())
 
-    def answer(self, values: list[int], outcome: Outcome | None = None) -> Answer:
+    def answer(self, values: Sequence[float], outcome: Outcome | None = None) -> Answer:
         """Values by variable, as an application would report them."""
         objective = self.model.evaluate(values)
         if self.suite is None:

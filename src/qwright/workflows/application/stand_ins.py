@@ -18,7 +18,10 @@ def solve_directly(
     """This is Qwright's own code, so it needs no sandbox and no audit."""
     began = time.monotonic()
     answer = _SOLVERS[run.settings.solver](run, problem, options)
-    failure = None if answer else "The exact solver found no solution within reference_seconds."
+    failure = None
+    if answer is None:
+        cause = _reference(run).unproven_because or "it could not decide"
+        failure = f"The exact solver found no solution: {cause}."
     return Launch(isolation="none", seconds=time.monotonic() - began, failure=failure), answer
 
 
@@ -37,8 +40,12 @@ def _search(run: RunFolder, problem: Optimization, options: SearchOptions) -> An
 
 
 def _exact(run: RunFolder, problem: Optimization, _: SearchOptions) -> Answer | None:
-    values = Reference.model_validate(run.record.artifact("reference")).values
+    values = _reference(run).values
     return None if values is None else _classical(problem.answer(values))
+
+
+def _reference(run: RunFolder) -> Reference:
+    return Reference.model_validate(run.record.artifact("reference"))
 
 
 def _anneal(_: RunFolder, problem: Optimization, options: SearchOptions) -> Answer:

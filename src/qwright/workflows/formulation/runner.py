@@ -155,7 +155,7 @@ def _optima(
             other.objective, certificate.optimum, rel_tol=1e-12, abs_tol=1e-9
         ):
             return optima, True
-        optima.append(dict(zip(model.names, other.values or (), strict=True)))
+        optima.append(dict(zip(model.names, model.ordered(other.values or ()), strict=True)))
     return optima, False
 
 
