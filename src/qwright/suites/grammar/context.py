@@ -1,12 +1,13 @@
 """What turning statements into a requirement needs at hand: the text, the data and the notes."""
 
-from collections.abc import Container
+from bisect import bisect_left
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from qwright.errors import RequirementError
 from qwright.suites.grammar.parser import Parser
 from qwright.suites.grammar.quantities import Quantities
-from qwright.suites.grammar.statements import Quantity, Said
+from qwright.suites.grammar.statements import Fixed, Quantity, Said, Statement
 from qwright.suites.grammar.tokens import SENTENCE_ENDS
 from qwright.suites.totals import is_counted
 from qwright.suites.units import name_words
@@ -18,7 +19,19 @@ class Context:
 
     parser: Parser
     quantities: Quantities
+    chain: tuple[Said, ...]
     notes: list[str] = field(default_factory=list)
+    _places: dict[frozenset[str], list[int]] = field(default_factory=dict)
+
+    @cached_property
+    def statements(self) -> set[Statement]:
+        """All that the text says."""
+        return {said.statement for said in self.chain}
+
+    @cached_property
+    def requires_tests(self) -> bool:
+        """Whether the text names tests that always run."""
+        return any(isinstance(said, Fixed) and said.runs for said in self.statements)
 
     def quote(self, said: Said) -> str:
         """A clause as it was written, in quotation marks."""
@@ -28,10 +41,26 @@ class Context:
         """The words of these tokens, with slips repaired."""
         return [token.readings[0] for token in self.parser.tokens[start:end]]
 
-    def opening(self, said: Said, ends: Container[str] = SENTENCE_ENDS) -> int:
-        """The token at which a clause's sentence begins."""
-        words = self.words(0, said.start)
-        return max((at + 1 for at, word in enumerate(words) if word in ends), default=0)
+    def opening(self, at: int, ends: frozenset[str] = SENTENCE_ENDS) -> int:
+        """The token after the last of these words before a token: where its sentence begins."""
+        places = self._places_of(ends)
+        before = bisect_left(places, at)
+        return places[before - 1] + 1 if before else 0
+
+    def closing(self, at: int) -> int:
+        """The first token from this one on that ends a sentence."""
+        places = self._places_of(SENTENCE_ENDS)
+        return places[min(bisect_left(places, at), len(places) - 1)]
+
+    def has(self, words: frozenset[str], start: int, end: int) -> bool:
+        """Whether one of the words is among these tokens."""
+        return self.opening(end, words) > start
+
+    def _places_of(self, words: frozenset[str]) -> list[int]:
+        if words not in self._places:
+            said = self.words(0, len(self.parser.tokens))
+            self._places[words] = [at for at, word in enumerate(said) if word in words]
+        return self._places[words]
 
     def ask(self, said: Said, question: str) -> RequirementError:
         """The refusal of a clause that has no single meaning."""

@@ -17,6 +17,7 @@ _OF_A_TOTAL = {
     *("altogether", "together", "sum", "add", "adds", "budget", "suite"),
 }
 _ON_TOP = {"plus", "beyond", "apart", "other", "otherwise"}
+_TESTS = frozenset({"test", "tests", "cases", "testcases"})
 _ALSO = {"also", "addition", "additionally"}
 _PERMITTING = {"can", "may", "allowed"}
 _OF_TODAY = {"current", "currently", "full", "original", "existing", "baseline", "today"}
@@ -90,9 +91,11 @@ def _borrowed_meaning(stated: Stated, context: Context) -> str | None:
 
 def _description(stated: Stated, context: Context) -> str | None:
     """As in "coverage is below 80%", where no "such that" has made a rule of it."""
+    if not context.parser.parse("fact", stated.said.start):
+        return None
     first = stated.earlier[0].start if stated.earlier else stated.said.start
     required = any(context.parser.parse("REQUIRE", at) for at in range(first, stated.said.start))
-    return _TODAY if context.parser.parse("fact", stated.said.start) and not required else None
+    return None if required else _TODAY
 
 
 def _beside_named_tests(stated: Stated, words: set[str], context: Context) -> str | None:
@@ -111,7 +114,7 @@ def _beside_named_tests(stated: Stated, words: set[str], context: Context) -> st
     if _always_run(after) and SENTENCE_ENDS.isdisjoint(gap := context.words(said.end, after.start)):
         joint.update(gap)
     on_top = joint & _ON_TOP or (stated.name == COUNT and joint & _ALSO)
-    the_rest = words & {"rest", "remaining"} and any(map(_always_run, stated.chain))
+    the_rest = words & {"rest", "remaining"} and context.requires_tests
     if not stated.limit.each and (the_rest or (on_top and not words & _OF_A_TOTAL)):
         return 'may or may not count the tests that always run. Limit all tests "in total".'
     return None
@@ -129,15 +132,16 @@ def _beside_shares(stated: Stated, context: Context) -> str | None:
     before, after = stated.neighbour(-1), stated.neighbour(1)
     run_on = SENTENCE_ENDS.isdisjoint(context.words(said.end, after.start))
     near = [before] * (before.end == said.start) + [after] * run_on
-    rivals = stated.chain if amount.value <= 1 else near
-    if any(other.statement == Scale("shares") for other in rivals):
+    rivals = context.statements if amount.value <= 1 else [other.statement for other in near]
+    if Scale("shares") in rivals:
         return 'may be a share or a plain sum. Write a share as in "80% of the total".'
     return None
 
 
 def _pooled(stated: Stated, words: set[str]) -> str | None:
     """As in "90% of lines and branches combined"."""
-    twins = [said.statement for said in stated.chain if said.start == stated.said.start]
+    near = map(stated.neighbour, range(-3, 4))
+    twins = [said.statement for said in near if said.start == stated.said.start]
     several = len({twin.amount.of for twin in twins if isinstance(twin, Limit)}) > 1
     if several and words & _OF_A_TOTAL - {"suite"}:
         return "may limit each kind of coverage or their sum. Give each a limit of its own."
@@ -217,9 +221,5 @@ def _could_be_each(stated: Stated, amount: float, context: Context) -> bool:
         return True
     if {"they", "test"} & set(words):
         return True
-    for word in reversed(context.words(0, stated.said.start + 2)):
-        if word in {*SENTENCE_ENDS, ","}:
-            break
-        if word in ("test", "tests", "cases", "testcases"):
-            return True
-    return False
+    end = stated.said.start + 2
+    return context.has(_TESTS, context.opening(end, SENTENCE_ENDS | {","}), end)

@@ -5,7 +5,7 @@ import re
 from qwright.suites.grammar.context import Context
 from qwright.suites.grammar.sentences import Chain
 from qwright.suites.grammar.statements import Aside, Fixed, Said
-from qwright.suites.grammar.tokens import SENTENCE_ENDS, split
+from qwright.suites.grammar.tokens import split
 
 # Free words can say anything, so a remark must show that it is a reason: by "because", or by a
 # word that speaks against a skipped test or for a required one.
@@ -29,6 +29,7 @@ _ENTAILS = frozenset(
     follow follows prerequisite setup conflict conflicts free extra top counted counts cached
     background separately""")
 )
+_COMMENT = re.compile(r"\s*+#++\s")
 _ASKS_FOR_TESTS = frozenset(split("what which how you"))
 
 
@@ -55,10 +56,10 @@ def _is_a_reason(words: list[str], *, runs: bool) -> bool:
 
 def _check_that_it_is_stated(said: Said, context: Context) -> None:
     text, tokens = context.parser.text, context.parser.tokens
-    if re.match(r"\s*#+\s", text[: tokens[said.start].start].rpartition("\n")[2]):
+    first = tokens[said.start].start
+    if _COMMENT.match(text, text.rfind("\n", 0, first) + 1, first):
         raise context.ask(said, 'may be commented out. Remove the "#" or the line.')
-    ends = [at for at, token in enumerate(tokens) if token.word in SENTENCE_ENDS]
-    closing = next((at for at in ends if at >= said.end), ends[-1])
+    closing = context.closing(said.end)
     asked = text.startswith("?", tokens[closing].start)
-    if asked and _ASKS_FOR_TESTS.isdisjoint(context.words(context.opening(said), closing)):
+    if asked and not context.has(_ASKS_FOR_TESTS, context.opening(said.start), closing):
         raise context.ask(said, "is put as a question. Write only what must hold.")

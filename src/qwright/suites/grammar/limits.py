@@ -13,6 +13,8 @@ from qwright.suites.requirement import COUNT, Comparison, Condition, Constraint,
 from qwright.suites.suite import SECONDS
 from qwright.suites.totals import is_counted, total_of
 
+# How far back in its sentence a clause can colour a limit.
+_CLAUSES_IN_VIEW = 30
 _TAKEN_BACK = "takes something back. Write only what holds now."
 
 
@@ -82,8 +84,9 @@ def _in_its_sentence(limit: Limit, chain: Chain, position: int, context: Context
     # What is lost can be listed over several lines, so there only a full stop ends the sentence.
     last = chain[position - 1].statement
     listing = isinstance(last, Limit) and last.removed and limit.op in (last.op, "pick")
-    opening = context.opening(said, {"."} if listing else SENTENCE_ENDS)
-    rules = (other for other in chain[:position] if not isinstance(other.statement, Aside))
+    opening = context.opening(said.start, frozenset(".") if listing else SENTENCE_ENDS)
+    near = chain[max(position - _CLAUSES_IN_VIEW, 0) : position]
+    rules = (other for other in near if not isinstance(other.statement, Aside))
     earlier = tuple(other for other in rules if opening < other.end <= said.start)
     joint = context.words(earlier[-1].end if earlier else opening, said.start)
     return Stated(limit, said, _name(limit, said, context), earlier, joint, chain, position)

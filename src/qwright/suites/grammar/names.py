@@ -1,6 +1,8 @@
 """The words by which a requirement can name tests: ids, ranges, files and labels."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -10,7 +12,7 @@ from qwright.suites.suite import Suite
 from qwright.suites.units import name_words
 from qwright.wording import listed
 
-_LONGEST_NAME = 200  # tokens
+_INSIDE_A_NAME = re.compile(r"\w|::|\[")
 _NUMBERED = re.compile(r"(.*?)(\d+)(\D*)")
 
 
@@ -22,10 +24,12 @@ class TestNames:
     def __init__(self, suite: Suite) -> None:
         self._suite = suite
         self._ids = set(suite.ids)
+        self._header_letters = [(name, "".join(name_words(name))) for name in suite.text_columns]
+        self._picking: dict[str, bool] = {}
 
     def match_id(self, parser: Parser, start: int) -> Matches:
         """The longest id, or pytest name of a test, class or file, that begins at this token."""
-        for end, written in _spans(parser, start):
+        for end, written in _spans(parser, start, self._sorted_aliases):
             if written in self._ids:
                 return [(end, Tests((written,), bare_number=written.isdigit()))]
             if found := self._aliases.get(written.casefold()):
@@ -34,19 +38,18 @@ class TestNames:
 
     def match_label(self, parser: Parser, start: int) -> Matches:
         """The tests that a value of a text column, such as P0, picks out."""
-        for end, written in _spans(parser, start):
+        for end, written in _spans(parser, start, self._sorted_labels):
             if columns := self._labels.get(written.casefold()):
                 return [(end, _labelled(written, columns))]
         return []
 
     def match_labelled(self, parser: Parser, start: int) -> Matches:
         """The tests picked out by a text column's name and value, as in "priority is P0"."""
-        for middle, header in _spans(parser, start):
+        for middle, name in self._headers(parser, start):
             for at, _ in parser.parse("EQUALS", middle):
-                for end, written in _spans(parser, at):
-                    for name, ids in self._labels.get(written.casefold(), {}).items():
-                        if name_words(name) == name_words(header):
-                            yield end, _labelled(written, {name: ids})
+                for end, written in _spans(parser, at, self._sorted_labels):
+                    if ids := self._labels.get(written.casefold(), {}).get(name):
+                        yield end, _labelled(written, {name: ids})
 
     def match_range(self, parser: Parser, start: int) -> Matches:
         """The tests whose ids differ from two given ones only in a number between theirs."""
@@ -58,16 +61,24 @@ class TestNames:
     def picks_out(self, word: str) -> bool:
         """Whether a word occurs in the ids or labels of some tests but not of all."""
         root = word.removesuffix("s")
-        # A product's name turns up in some functions' names; its parts name files and classes.
-        places = [test.partition("[")[0].rpartition("::")[0] or test for test in self._suite.ids]
-        for cells in [places, *map(self._suite.text, self._suite.text_columns)]:
-            having = [
-                root[:4] in cell.casefold() and any(_akin(root, w) for w in name_words(cell))
-                for cell in set(cells)
-            ]
-            if any(having) and not all(having):
-                return True
-        return False
+        if root not in self._picking:
+            self._picking[root] = any(
+                0
+                < sum(root[:4] in folded and _akin(root, cell) for cell, folded in cells.items())
+                < len(cells)
+                for cells in self._places
+            )
+        return self._picking[root]
+
+    def _headers(self, parser: Parser, start: int) -> Iterator[tuple[int, str]]:
+        """The text columns whose name begins at this token, however its words are joined."""
+        for end, written in _stretches(parser, start):
+            letters = "".join(words := name_words(written))
+            names = [name for name, all_ in self._header_letters if all_.startswith(letters)]
+            if not names or len(written) > 2 * len(letters) + 2:
+                return
+            if _ends_a_word(parser, end):
+                yield from ((end, name) for name in names if name_words(name) == words)
 
     def _between(self, first: Tests, last: Tests, written: str) -> Tests:
         low, high = (_NUMBERED.fullmatch(tests.ids[0]) for tests in (first, last))
@@ -78,14 +89,35 @@ class TestNames:
             )
         if int(low[2]) >= int(high[2]):
             return Tests((), doubt=f'The range "{written}" does not go up: which tests are meant?')
-        numbered = filter(None, map(_NUMBERED.fullmatch, self._suite.ids))
-        ids = tuple(
-            test[0]
-            for test in numbered
-            if test.group(1, 3) == low.group(1, 3) and int(low[2]) <= int(test[2]) <= int(high[2])
-        )
+        series = self._series[low[1], low[3]]
+        ends = bisect_left(series, (int(low[2]),)), bisect_left(series, (int(high[2]) + 1,))
+        ids = tuple(self._suite.ids[row] for row in sorted(row for _, row in series[slice(*ends)]))
         note = f'"{written}" is read as {len(ids)} tests, both ends included.'
         return Tests(ids, (note,), bare_number=first.bare_number)
+
+    @cached_property
+    def _series(self) -> dict[tuple[str, str], list[tuple[int, int]]]:
+        """For the text around an id's number, each number and its row, in order."""
+        series: dict[tuple[str, str], list[tuple[int, int]]] = {}
+        for row, test in enumerate(self._suite.ids):
+            if parts := _NUMBERED.fullmatch(test):
+                series.setdefault((parts[1], parts[3]), []).append((int(parts[2]), row))
+        return {around: sorted(numbers) for around, numbers in series.items()}
+
+    @cached_property
+    def _places(self) -> list[dict[str, str]]:
+        # A product's name turns up in some functions' names; its parts name files and classes.
+        places = [test.partition("[")[0].rpartition("::")[0] or test for test in self._suite.ids]
+        columns = [places, *map(self._suite.text, self._suite.text_columns)]
+        return [{cell: cell.casefold() for cell in cells} for cells in columns]
+
+    @cached_property
+    def _sorted_aliases(self) -> list[str]:
+        return sorted(self._aliases)
+
+    @cached_property
+    def _sorted_labels(self) -> list[str]:
+        return sorted(self._labels)
 
     @cached_property
     def _aliases(self) -> dict[str, dict[str, list[str]]]:
@@ -113,48 +145,66 @@ class TestNames:
         return labels
 
 
-def _akin(root: str, word: str) -> bool:
-    """Whether the data's word is this one, or is short for it as auth is for authentication."""
-    return word in (root, f"{root}s") or (len(word) >= 4 and root.startswith(word))
+def _akin(root: str, cell: str) -> bool:
+    """Whether a word of the cell is this one, or is short for it as auth is for authentication."""
+    return any(
+        word in (root, f"{root}s") or (len(word) >= 4 and root.startswith(word))
+        for word in name_words(cell)
+    )
 
 
 def match_list(parser: Parser, start: int) -> Matches:
     """Tests joined by commas, "and" or "or"; the last two may belong to the next clause."""
-    lists: list[tuple[int, Tests]] = []
+    ends: list[int] = []
+    parts: list[Tests] = []
     found = parser.parse("some_tests", start)
     while found:
         end, tests = max(found, key=lambda reading: reading[0])
-        lists = [*lists[-2:], (end, _joined(lists[-1][1], tests) if lists else tests)]
+        ends.append(end)
+        parts.append(tests)
         found = [
             (after, replace(more, joined_by_or=separator == "or"))
             for at, separator in parser.parse("separator", end)
             for after, more in parser.parse("some_tests", at)
         ]
-    return lists
+    return [(ends[n], _joined(parts[: n + 1])) for n in range(len(parts))[-3:]]
 
 
-def _joined(first: Tests, second: Tests) -> Tests:
+def _joined(parts: list[Tests]) -> Tests:
     return Tests(
-        first.ids + second.ids,
-        first.notes + second.notes,
-        first.doubt or second.doubt,
-        first.joined_by_or or second.joined_by_or,
-        first.any_of or second.any_of,
-        first.bare_number,
-        first.loose_group or second.loose_group,
+        tuple(dict.fromkeys(test for part in parts for test in part.ids)),
+        tuple(note for part in parts for note in part.notes),
+        next((part.doubt for part in parts if part.doubt), None),
+        any(part.joined_by_or for part in parts),
+        any(part.any_of for part in parts),
+        parts[0].bare_number,
+        any(part.loose_group for part in parts),
     )
 
 
-def _spans(parser: Parser, start: int) -> list[tuple[int, str]]:
-    """The stretches of text from this token on that end where a word does, longest first."""
-    text, tokens = parser.text, parser.tokens[start : start + _LONGEST_NAME]
-    if not tokens or re.match(r"\w", text[tokens[0].start - 1 : tokens[0].start]):
-        return []
-    spans = [
-        (end, text[tokens[0].start : token.end])
-        for end, token in enumerate(tokens, start + 1)
-        if not re.match(r"\w|::|\[", text[token.end : token.end + 2])
-    ]
+def _stretches(parser: Parser, start: int) -> Iterator[tuple[int, str]]:
+    """The text from this token, if it begins a word, to the end of each token from it on."""
+    text, tokens = parser.text, parser.tokens
+    if start < len(tokens) and not re.match(
+        r"\w", text[tokens[start].start - 1 : tokens[start].start]
+    ):
+        for at in range(start, len(tokens)):
+            yield at + 1, text[tokens[start].start : tokens[at].end]
+
+
+def _ends_a_word(parser: Parser, end: int) -> bool:
+    return not _INSIDE_A_NAME.match(parser.text, parser.tokens[end - 1].end)
+
+
+def _spans(parser: Parser, start: int, names: Sequence[str]) -> list[tuple[int, str]]:
+    """The stretches that begin one of the sorted names and end where a word does, longest first."""
+    spans = []
+    for end, written in _stretches(parser, start):
+        nearest = bisect_left(names, folded := written.casefold())
+        if nearest == len(names) or not names[nearest].startswith(folded):
+            break
+        if _ends_a_word(parser, end):
+            spans.append((end, written))
     return spans[::-1]
 
 

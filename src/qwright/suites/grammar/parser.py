@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from qwright.errors import RequirementError
 from qwright.suites.grammar.tokens import Token
 
 Captures = tuple[tuple[str, Hashable], ...]
@@ -16,6 +17,12 @@ Matches = Iterable[tuple[int, Any]]
 Action = TypeVar("Action", bound=Callable[..., Any])
 # A phrase that is looked up rather than spelled out, such as a number or a test's id.
 Terminal = Callable[["Parser", int], Matches]
+
+# Three times what any known wording needs. It keeps the work linear, whatever the text's shape.
+_READINGS_A_TOKEN = 60
+TOO_MANY_PARTS = "The requirement chains too many parts in one clause. Write shorter sentences."
+# What a pattern begins with where that cannot be told.
+_ANYTHING = "<anything>"
 
 _PIECE = re.compile(r"'[^' ]+'(?!\w)|<[\w:]+>|[()\[\]|]|[^\s()\[\]|]+")
 
@@ -28,14 +35,19 @@ class _Phrase:
 
 
 _Choice = list[list["str | _Phrase | _Choice"]]
+_Rule = tuple[_Choice, Callable[..., Any]]
 
 
 @dataclass
 class Rules:
     """Patterns by the phrase that they make, each with the function that gives its value."""
 
-    phrases: dict[str, list[tuple[_Choice, Callable[..., Any]]]] = field(default_factory=dict)
+    phrases: dict[str, list[_Rule]] = field(default_factory=dict)
     words: set[str] = field(default_factory=set)
+    # For a terminal, the phrase that it begins with: itself, if it is quick to look up.
+    beginnings: dict[str, str] = field(default_factory=dict)
+    _openings: dict[int, tuple[frozenset[str], bool]] = field(default_factory=dict)
+    _worth_trying: dict[tuple[int, frozenset[str]], list[Any]] = field(default_factory=dict)
 
     def add(self, phrase: str, *patterns: str) -> Callable[[Action], Action]:
         """Register a function for these patterns; where it returns None, they do not match."""
@@ -60,6 +72,44 @@ class Rules:
                 self.phrases.setdefault(phrase, []).extend(rules)
         return self
 
+    def alternatives(self, choice: _Choice, here: frozenset[str]) -> _Choice:
+        """The alternatives that can begin with one of these words and <terminals>."""
+        key = id(choice), here
+        if key not in self._worth_trying:
+            openings = ((parts, *self._opening(parts)) for parts in choice)
+            self._worth_trying[key] = [p for p, first, empty in openings if empty or first & here]
+        return self._worth_trying[key]
+
+    def patterns(self, phrase: str, here: frozenset[str]) -> list[_Rule]:
+        """The rules of a phrase that can begin with one of these words and <terminals>."""
+        key = id(rules := self.phrases[phrase]), here
+        if key not in self._worth_trying:
+            self._worth_trying[key] = [rule for rule in rules if self.alternatives(rule[0], here)]
+        return self._worth_trying[key]
+
+    def _opening(self, parts: "Sequence[str | _Phrase | _Choice]") -> tuple[frozenset[str], bool]:
+        """What a sequence can begin with, and whether it can match no token at all."""
+        if id(parts) not in self._openings:
+            first: set[str] = set()
+            empty = True
+            for part in parts:
+                options = self._first_parts(part)
+                first.update(*(words for words, _ in options))
+                if not (empty := any(nothing for _, nothing in options)):
+                    break
+            self._openings[id(parts)] = frozenset(first), empty
+        return self._openings[id(parts)]
+
+    def _first_parts(self, part: "str | _Phrase | _Choice") -> list[tuple[frozenset[str], bool]]:
+        if isinstance(part, str):
+            return [(frozenset([part]), False)]
+        if isinstance(part, list):
+            return list(map(self._opening, part))
+        name = self.beginnings.get(part.name, part.name)
+        if name in self.phrases:
+            return [self._opening(parts) for choice, _ in self.phrases[name] for parts in choice]
+        return self._first_parts(f"<{name}>" if name in self.beginnings else _ANYTHING)
+
     def _choice(self, pieces: Iterator[str]) -> _Choice:
         choice: _Choice = [[]]
         for piece in pieces:
@@ -76,8 +126,8 @@ class Rules:
                 choice[-1].append(_Phrase(piece, None))
             else:
                 word = piece[1:-1] if piece[0] == piece[-1] == "'" else piece
+                choice[-1].append(word := word.replace("\\n", "\n"))
                 self.words.add(word)
-                choice[-1].append(word.replace("\\n", "\n"))
         return choice
 
 
@@ -92,12 +142,19 @@ class Parser:
         self._rules = rules
         self._terminals = terminals
         self._found: dict[tuple[str, int], list[tuple[int, Any]]] = {}
+        self._starts = {len(tokens): frozenset([_ANYTHING])}
+        self._quick = [name for name, first in rules.beginnings.items() if name == first]
+        self._readings_left = _READINGS_A_TOKEN * (len(tokens) + 500)
 
     def parse(self, phrase: str, start: int) -> list[tuple[int, Any]]:
         """Each end and value with which the phrase can be read from this token on."""
         if (phrase, start) not in self._found:
             self._found[phrase, start] = list(dict.fromkeys(self._readings(phrase, start)))
-        return self._found[phrase, start]
+        found = self._found[phrase, start]
+        self._readings_left -= len(found)
+        if self._readings_left < 0:
+            raise RequirementError(TOO_MANY_PARTS)
+        return found
 
     def found(self, phrase: str, start: int) -> list[tuple[int, Any]]:
         """Like `parse`, but only where some rule has already looked for the phrase."""
@@ -112,14 +169,22 @@ class Parser:
             if start < len(self.tokens):
                 yield from self._terminals[phrase](self, start)
             return
-        for choice, action in self._rules.phrases[phrase]:
+        for choice, action in self._rules.patterns(phrase, self._starting(start)):
             for end, captures in self._either(choice, start):
                 if (value := action(**dict(captures))) is not None:
                     yield end, value
 
+    def _starting(self, at: int) -> frozenset[str]:
+        """The words and quick terminals that begin at a token."""
+        if at not in self._starts:
+            words = self._rules.words.intersection(self.tokens[at].readings)
+            quick = (f"<{name}>" for name in self._quick if any(self._terminals[name](self, at)))
+            self._starts[at] = frozenset([_ANYTHING, *words, *quick])
+        return self._starts[at]
+
     def _either(self, choice: _Choice, start: int) -> list[tuple[int, Captures]]:
         found: list[tuple[int, Captures]] = []
-        for sequence in choice:
+        for sequence in self._rules.alternatives(choice, self._starting(start)):
             states: list[tuple[int, Captures]] = [(start, ())]
             for part in sequence:
                 states = [(end, a + b) for at, a in states for end, b in self._part(part, at)]
@@ -130,9 +195,7 @@ class Parser:
 
     def _part(self, part: "str | _Phrase | _Choice", at: int) -> list[tuple[int, Captures]]:
         if isinstance(part, str):
-            return (
-                [(at + 1, ())] if at < len(self.tokens) and part in self.tokens[at].readings else []
-            )
+            return [(at + 1, ())] if part in self._starting(at) else []
         if isinstance(part, list):
             return self._either(part, at)
         found = self.parse(part.name, at)

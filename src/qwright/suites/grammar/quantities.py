@@ -76,6 +76,8 @@ class Quantities:
 
     def match(self, parser: Parser, start: int) -> Matches:
         """The longest name of a quantity that begins at this token."""
+        if self.words.isdisjoint(_stems(parser.tokens[start].readings)):
+            return []
         for end in range(min(start + self._longest, len(parser.tokens)), start, -1):
             readings = map(_stems, product(*(token.readings for token in parser.tokens[start:end])))
             if found := [self._phrases[words] for words in readings if words in self._phrases]:

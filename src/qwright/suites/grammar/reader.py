@@ -17,7 +17,7 @@ from qwright.suites.grammar.hedges import check_hedges
 from qwright.suites.grammar.limits import read_limits
 from qwright.suites.grammar.names import TestNames, match_list
 from qwright.suites.grammar.objective import read_objective
-from qwright.suites.grammar.parser import Matches, Parser, Rules, Terminal
+from qwright.suites.grammar.parser import TOO_MANY_PARTS, Matches, Parser, Rules, Terminal
 from qwright.suites.grammar.quantities import Quantities, stem
 from qwright.suites.grammar.refusals import example, unplaced
 from qwright.suites.grammar.sentences import Chain, UnplacedError, read_clauses
@@ -32,6 +32,13 @@ from qwright.suites.totals import is_counted
 LONGEST_TEXT = 20_000
 _PARTS = (lexicon, phrases, goal_clauses, limit_clauses, each_test_clauses, fixed_clauses, asides)
 GRAMMAR = Rules().include(*(part.RULES for part in _PARTS))
+_QUICK = ("digits", "name", "all_code", "adjective", "id", "label", "labelled", "REGRESSION")
+GRAMMAR.beginnings = {name: name for name in _QUICK} | {
+    "coverages": "name",
+    "SIZE": "number",
+    "range": "id",
+    "tests": "some_tests",
+}
 
 
 class Reading(BaseModel):
@@ -49,7 +56,7 @@ def read_requirement(text: str, suite: Suite, time_unit: TimeUnit | None = None)
         )
     quantities = Quantities(suite, time_unit)
     parser, chain = _parse(text, quantities)
-    context = Context(parser, quantities)
+    context = Context(parser, quantities, chain)
     check_hedges(chain, context)
     _note_liberties(chain, context)
     form, terms = read_objective(chain, context)
@@ -88,7 +95,7 @@ def _parse(text: str, quantities: Quantities) -> tuple[Parser, Chain]:
         except UnplacedError as error:
             failures.append((attempt[error.at].start, parser, error.at))
         except RecursionError:
-            raise RequirementError("The requirement chains too many parts in one clause.") from None
+            raise RequirementError(TOO_MANY_PARTS) from None
     _, parser, at = max(failures, key=lambda failure: failure[0])
     raise unplaced(parser, at, quantities, targets | phrases.NUMBER_WORDS)
 
@@ -148,14 +155,14 @@ def _note_liberties(chain: Chain, context: Context) -> None:
 
 
 def _fixed_tests(chain: Chain, context: Context, *, runs: bool) -> list[str]:
-    ids: list[str] = []
+    ids: dict[str, None] = {}
     for said in chain:
         if isinstance(fixed := said.statement, Fixed) and fixed.runs == runs:
             if fixed.tests.doubt:
                 raise RequirementError(fixed.tests.doubt)
             context.notes += fixed.tests.notes
-            ids += fixed.tests.ids
-    return list(dict.fromkeys(ids))
+            ids |= dict.fromkeys(fixed.tests.ids)
+    return list(ids)
 
 
 def _check_asides(chain: Chain, requirement: Requirement, context: Context) -> None:
