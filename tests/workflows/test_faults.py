@@ -92,3 +92,15 @@ def test_a_name_that_is_not_utf8(cli):
     assert ran.json["error"]["message"].startswith(r"caf\xe9.csv is not UTF-8")
     with pytest.raises(InputError, match="is not UTF-8"):
         start("run", [Path(name)])
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [("fewest tests that keep all faults", "unverified"), (TEXT, "cross_checked")],
+)
+def test_all_of_the_faults_that_joined_is_no_green_verdict(text, verdict, cli):
+    Path("kills.csv").write_text("test,mutant\nlogin,m1\nrenamed,m2\n")
+    data = ["--data", write_suite(), "--data", "kills.csv"]
+    result = cli("run", "--text", text, *data, "--solver", "exact", "--json").json
+    assert result["verdict"] == verdict
+    assert ("'renamed'" in result["reason"]) == (verdict == "unverified")

@@ -20,6 +20,8 @@ class Findings:
     feasible: Check
     # That the declared kernel, and nothing else, produced the answer.
     provenance: list[Check]
+    # Why even an optimal answer may not be the answer to what was asked.
+    doubt: str | None = None
 
     @property
     def value(self) -> Check:
@@ -40,6 +42,8 @@ def weigh(findings: Findings, reference: Reference, tolerance: float) -> Evidenc
     target = reference.objective if reference.proven else reference.bound
     gap = _shortfall(findings, target) if findings.feasible.passed else None
     verdict, reason = _fault(findings) or _against(findings, reference, gap, tolerance)
+    if findings.doubt and verdict == "cross_checked":
+        verdict, reason = "unverified", f"{reason} But {findings.doubt}"
     return Evidence(
         verdict=verdict,
         reason=reason,

@@ -57,6 +57,7 @@ def join(sources: Sources) -> Suite:
         aligned.setdefault(key, []).append(_align(incidence, places, len(main.ids)))
         if doubt := _unjoined(incidence, places, main):
             unjoined[key] = doubt
+            notes.append(doubt)
     coverages = {
         key: replace(_unite(parts, main, notes), unjoined=unjoined.get(key))
         for key, parts in aligned.items()

@@ -94,7 +94,14 @@ class Optimization:
             objective=objective,
             feasible=Check(name="feasible", passed=not broken, detail=detail),
             provenance=self._audit(answer, values, settings) if settings.runs_application else [],
+            doubt=self._unjoined(),
         )
+
+    def _unjoined(self) -> str | None:
+        """Why a coverage that the answer rests on may be incomplete."""
+        coverages = self.suite.coverages if self.suite else {}
+        used = self.requirement.quantities if self.requirement else coverages
+        return next(filter(None, (coverages[of].unjoined for of in used if of in coverages)), None)
 
     def _audit(self, answer: Answer, values: list[int], settings: Settings) -> list[Check]:
         from qwright.verify.audit import audit_trace
