@@ -143,6 +143,15 @@ def test_a_replay_notices_a_changed_request(request_now, words, ask, ask_elsewhe
     assert [words in note for note in notes] == ([True] if words else [])
 
 
+def test_a_doubt_is_sent_back_once_and_never_stops_a_replay(ask, ask_elsewhere, monkeypatch):
+    model = script(monkeypatch, writer=[{"sense": "min"}] * 3)
+    assert ask(Sense, {"model": model.name}, doubts=wants_max).sense == "min"
+    assert len(model.requests) == 2
+    newer = iter([["One doubt."], ["Another."]])
+    replay = {"model": f"replay:{ask.folder}"}
+    assert ask_elsewhere(Sense, replay, doubts=lambda _: next(newer)).sense == "min"
+
+
 def test_a_replay_that_goes_differently_says_so(ask, ask_elsewhere, monkeypatch):
     ask(Sense, {"model": script(monkeypatch, writer=[{"sense": "min"}]).name})
     with pytest.raises(QwrightError, match="no reply 2 of the writer"):

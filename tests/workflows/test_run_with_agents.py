@@ -114,15 +114,74 @@ def test_each_role_repairs_from_its_own_feedback(monkeypatch):
     assert result.usage.requests == len(model.requests)
 
 
-def test_review_sends_a_program_back_and_then_gives_way(monkeypatch):
-    revise = {"verdict": "revise", "findings": ["The objective looks wrong."]}
-    model, run = run_scripted(
-        monkeypatch, {"codegen": [store(PROGRAM), DONE, DONE], "review": [revise] * 2}
-    )
-    assert run().verdict == "cross_checked"
-    assert "The objective looks wrong." in model.sent_to("codegen")[-1]
-    names = [stage.name for stage in read_record(Path("run")).stages]
-    assert (names.count("codegen"), names.count("review")) == (2, 2)
+FREE_TASK = TASK | {"selection": None, "constraints": [{"text": "At most 20 seconds in all."}]}
+NO_BUDGET = re.sub(r".*require.*\n", "", BUILDER)
+# The stock program and an exact solver, where neither is what is tested.
+QUICK = {"solver": "exact", "models": {"codegen": "rules"}}
+REVISE = {"verdict": "revise", "findings": ["The budget is missing."]}
+
+
+def assert_barred(result, words):
+    assert (result.verdict, result.exit_status()) == ("off_spec", 1)
+    assert any(words in note for note in result.notes), result.notes
+    assert not Path("run/selected.txt").exists()
+
+
+def test_a_finding_that_stays_open_reaches_verification_and_the_user(monkeypatch):
+    slack = encoding(BUILDER.replace("<= 20", "<= 20 + 24"))
+    replies = {"parse": [FREE_TASK], "encoding": [slack], "review": [REVISE] * 2}
+    model, run = run_scripted(monkeypatch, replies, **QUICK)
+    assert_barred(run(), "The budget is missing.")
+    assert "The budget is missing." in model.sent_to("review")[1]
+    assert "The budget is missing." in model.sent_to("verification")[0]
+
+
+def test_a_finding_in_the_builder_goes_back_to_encoding(monkeypatch):
+    replies = {
+        "parse": [FREE_TASK],
+        "encoding": [encoding(BUILDER.replace("<= 20", "<= 20 + 24")), encoding()],
+        "review": [REVISE | {"mend": "builder"}, {"verdict": "accept"}],
+    }
+    model, run = run_scripted(monkeypatch, replies, **QUICK)
+    result = run()
+    assert (result.verdict, result.selected) == ("cross_checked", best_selection())
+    assert "The budget is missing." in model.sent_to("encoding")[1]
+    assert "Review no longer finds this: The budget is missing." in result.notes
+
+
+def test_a_builder_that_drops_a_limit_is_caught_with_no_reviewer(monkeypatch):
+    replies = {"parse": [FREE_TASK], "encoding": [encoding(NO_BUDGET)] * 2}
+    _, run = run_scripted(monkeypatch, replies, no_review=True, **QUICK)
+    assert_barred(run(), "'20 seconds'")
+
+
+def test_parse_cannot_drop_a_limit_by_quoting_the_whole_text(monkeypatch):
+    dropped = TASK | {"selection": SELECTION | {"constraints": []}}
+    ruled = {"models": {"encoding": "rules", "codegen": "rules"}}
+    model, run = run_scripted(monkeypatch, {"parse": [dropped] * 2}, **QUICK | ruled)
+    assert_barred(run(), "'20 seconds'")
+    assert "'20 seconds'" in model.sent_to("parse")[1]
+
+
+def test_a_classical_answer_does_not_hide_an_application_that_crashes(monkeypatch):
+    crashing = PROGRAM.replace("def main(job):", "def main(job):\n    1 / 0")
+    replies = {"codegen": [store(crashing), DONE]}
+    _, run = run_scripted(monkeypatch, replies, solver="exact", attempts=1)
+    assert_barred(run(), "ZeroDivisionError")
+
+
+def test_no_circuit_is_wider_than_analysis_declared(monkeypatch):
+    ruled = dict.fromkeys(["encoding", "codegen"], "rules")
+    _, run = run_scripted(monkeypatch, {"analysis": [KERNEL | {"qubits": 3}]}, models=ruled)
+    assert run().quantum.max_qubits == 3
+
+
+def test_verification_can_object_to_an_answer_that_the_checks_pass(monkeypatch):
+    objects = [[call("verdict", verdict="unverified", reason="Wrong unit.", wrong_problem=True)]]
+    ruled = {"models": {"encoding": "rules", "codegen": "rules"}}
+    _, run = run_scripted(monkeypatch, {"verification": objects}, **QUICK | ruled)
+    result = run()
+    assert (result.verdict, result.reason, result.exit_status()) == ("mismatch", "Wrong unit.", 1)
 
 
 def test_a_stub_goes_back_although_the_reviewer_accepts_it(monkeypatch):

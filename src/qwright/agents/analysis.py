@@ -18,10 +18,14 @@ class KernelSpec(BaseModel):
 
     kernel: Kernel | Literal["none"]
     formulation: Literal["qubo", "ising", "hamiltonian", "cnf", "none"]
-    qubits: int = Field(ge=0, description="the widest circuit")
+    qubits: int = Field(ge=0, description="no circuit will be wider")
     quantum_part: str
     classical_part: str
     reason: str
+
+    def bind(self, settings: Settings) -> Settings:
+        """The settings under which the run follows these decisions."""
+        return settings.model_copy(update={"qubits": self.qubits} if self.kernel == "qaoa" else {})
 
 
 FORMULATIONS = {"qaoa": ("qubo", "ising"), "vqe": ("hamiltonian",), "grover": ("cnf",)}
@@ -31,7 +35,7 @@ def _by_rules(brief: Brief) -> KernelSpec:
     return KernelSpec(
         kernel="qaoa",
         formulation="qubo",
-        qubits=min(brief.settings.block_qubits, brief.settings.qubits),
+        qubits=brief.settings.qubits,
         quantum_part="Sample good assignments of one block of variables, the others clamped.",
         classical_part="Presolve, the start, choosing blocks, angles, scoring samples.",
         reason="The decisions are discrete, and a block's cost is quadratic or nearly so.",

@@ -67,11 +67,12 @@ def _by_rules(brief: Brief, spec: KernelSpec) -> Blueprint:
     ]
     # A block takes a few hundredths of a second, and the search keeps to its time limit.
     circuits = settings.max_blocks or 300
-    seconds = min(2 + 0.03 * circuits * 2 ** max(spec.qubits - 14, 0), settings.sandbox_seconds)
+    block = min(settings.block_qubits, spec.qubits)
+    seconds = min(2 + 0.03 * circuits * 2 ** max(block - 14, 0), settings.sandbox_seconds)
     return Blueprint(
         nodes=nodes,
         edges=list(pairwise(node.name for node in nodes)),
-        feasibility=Feasibility(qubits=spec.qubits, circuits=circuits, seconds=seconds),
+        feasibility=Feasibility(qubits=block, circuits=circuits, seconds=seconds),
     )
 
 

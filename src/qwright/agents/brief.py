@@ -45,8 +45,14 @@ class Task(BaseModel):
 class Quote(BaseModel):
     """A piece of the requirement and what was made of it."""
 
-    words: str = Field(description="copied exactly")
+    words: str = Field(description="one clause, copied exactly")
     read_as: str
+    became: list[str] | None = Field(
+        default=None,
+        description='always give it: parts of `selection`, as "terms[0]", "constraints[1]" or '
+        '"include"; with no selection, "objective" or "constraints[0]"; [] for a title, a reason '
+        "or a withdrawn limit",
+    )
 
 
 class RunTask(Task):
@@ -77,6 +83,8 @@ class Brief:
     # Parse's reading; a model file needs none.
     task: RunTask | None = None
     understood: list[str] = field(default_factory=list)
+    objections: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     # Where the rules can state the problem: its model, and the source that builds it.
     model: Model | None = None
     builder: str = ""

@@ -6,6 +6,7 @@ from qwright.agents.codegen import Design
 from qwright.agents.loop import Agents
 from qwright.agents.players import Role
 from qwright.agents.prompting import data
+from qwright.errors import InputError
 from qwright.record.answers import Answer
 
 _SHOWN_CHOICES = 60
@@ -40,7 +41,7 @@ def best(answers: list[Answer], sign: int) -> Combined:
 
 
 def _by_rules(design: Design, answers: list[Answer], sign: int) -> Combined:
-    return best(answers, sign)
+    raise InputError("The rules cannot follow a preference in words: let a model play combination.")
 
 
 def _by_model(agents: Agents, design: Design, answers: list[Answer], sign: int) -> Combined:

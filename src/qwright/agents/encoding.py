@@ -11,6 +11,7 @@ from qwright.agents.loop import Agents
 from qwright.agents.players import Role
 from qwright.agents.prompting import data
 from qwright.agents.replies import Code
+from qwright.agents.stated_numbers import Number, missing_from, numbers_in
 from qwright.errors import InputError
 
 _SUITE = (
@@ -40,30 +41,65 @@ class Encoding(BaseModel):
     builder: Code = Field(description="its imports and `def build_model(data)`")
 
 
-def _by_rules(brief: Brief, spec: KernelSpec, try_builder: TryBuilder) -> Encoding:
+def _by_rules(
+    brief: Brief,
+    spec: KernelSpec,
+    try_builder: TryBuilder,
+    earlier: Encoding | None,
+    findings: list[str],
+) -> Encoding:
     if not brief.builder:
         raise InputError("The rules cannot state this problem: let a model play encoding.")
     decomposition = brief.settings.decompose or "iterative"
     return Encoding(decomposition=decomposition, combination="merge", builder=brief.builder)
 
 
-def _by_model(agents: Agents, brief: Brief, spec: KernelSpec, try_builder: TryBuilder) -> Encoding:
+def _by_model(
+    agents: Agents,
+    brief: Brief,
+    spec: KernelSpec,
+    try_builder: TryBuilder,
+    earlier: Encoding | None,
+    findings: list[str],
+) -> Encoding:
     decompose = brief.settings.decompose
     contract = _SUITE if brief.suite else _FILES.format(returns=RETURNS[spec.kernel])
     asked = [data("requirement", brief.text), brief.task_text, data("kernel", spec)]
     request = "\n".join([*asked, brief.data_text, contract])
     if decompose and spec.kernel == "qaoa":
         request += f"\nThe user chose the decomposition: {decompose}."
+    if earlier:
+        request += f"\n{data('your builder', earlier.builder)}"
+        request += f"\n{data('review: mend these', findings)}"
     return agents.ask(
         "encoding",
         request,
         Encoding,
         check=lambda plan: _faults(plan, spec, decompose) + try_builder(plan.builder),
+        doubts=lambda plan: dropped_limits(brief, plan.builder),
         guidance=["modelling"] if spec.kernel == "qaoa" else ["operators"],
     )
 
 
 ENCODING = Role("encoding", Encoding, _by_rules, _by_model)
+
+
+def unused_numbers(brief: Brief, builder: str) -> list[Number]:
+    """The requirement's numbers that a builder lacks, where no known model vouches for it."""
+    if brief.task is None or brief.model is not None:
+        return []
+    in_use = [quote.words for quote in brief.task.quotes if quote.became != []]
+    return missing_from(builder, numbers_in("\n".join(in_use) if brief.suite else brief.text))
+
+
+def dropped_limits(brief: Brief, builder: str) -> list[str]:
+    """Parse has set aside each idle number of a test requirement; other texts keep theirs."""
+    return [
+        f"The builder does not hold the requirement's '{number.words}', in code or in a comment "
+        "that says why not."
+        for number in unused_numbers(brief, builder)
+        if number.limits or brief.suite
+    ]
 
 
 def _faults(plan: Encoding, spec: KernelSpec, decompose: str | None) -> list[str]:

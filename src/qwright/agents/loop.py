@@ -12,6 +12,7 @@ from qwright.agents.replies import MalformedReplyError, ReplyT, read_calls, read
 from qwright.agents.tools import Tool, Toolbox
 from qwright.agents.transcript import Answered, Asked, Transcript
 from qwright.agents.transports.connect import Transport, connect, is_offline
+from qwright.agents.transports.replay import ReplayEndedError
 from qwright.errors import InputError, QwrightError
 from qwright.record.folder import TRANSCRIPT, RunFolder
 from qwright.record.schema import Usage
@@ -68,6 +69,7 @@ class Agents:
         *,
         tools: Sequence[Tool] = (),
         check: Callable[[ReplyT], Sequence[str]] | None = None,
+        doubts: Callable[[ReplyT], Sequence[str]] | None = None,
         attempts: int | None = None,
         guidance: Sequence[str] = (),
         keep_last: bool = False,
@@ -76,6 +78,8 @@ class Agents:
 
         Calls to tools use up no attempt, and a tool that returns a `reply_type` gives the answer.
         With `keep_last`, the last well-formed answer is returned when attempts run out.
+        Each of `doubts` is sent back once and refuses nothing: the caller answers for those that
+        remain. A recording that is older than a doubt therefore still replays.
         """
         instructions = briefing(role, guidance, reply_type, self._settings)
         toolbox, history = Toolbox(tools), list[Turn]()
@@ -83,28 +87,36 @@ class Agents:
             # The one conversation is told of each role as its turn comes.
             instructions, request = "", f"Take on this role now.\n\n{instructions}\n\n{request}"
         instructions, prompt = f"{instructions}\n\n{FRAME}".strip(), Prompt(text=request)
-        allowed, failed, proposal = attempts or self._settings.attempts, 0, None
+        allowed, failed, told = attempts or self._settings.attempts, 0, set[str]()
+        kept: ReplyT | None = None
         while True:
             prompt = self._redacted(prompt)
             if self._settings.single_agent:
                 history = self._transcript.conversation()
-            reply = self._exchange(
-                role,
-                Request(
-                    instructions=instructions, tools=toolbox.specs, history=history, prompt=prompt
-                ),
+            asked = Request(
+                instructions=instructions, tools=toolbox.specs, history=history, prompt=prompt
             )
+            try:
+                reply = self._exchange(role, asked)
+            except ReplayEndedError:
+                if kept is None:
+                    raise
+                return kept
             history = [*history, Turn(prompt=prompt, reply=reply)]
             results, offered, faults = _take_in(reply, reply_type, toolbox)
             if offered is not None:
-                proposal, faults = offered, check(offered) if check else ()
+                faults = check(offered) if check else ()
+                kept = offered if keep_last or not faults else kept
+                if doubts and not faults:
+                    faults = [doubt for doubt in doubts(offered) if doubt not in told]
+                    told.update(faults)
                 if not faults:
-                    return proposal
+                    return offered
             failed += bool(faults)
             if failed == allowed:
-                if keep_last and proposal is not None:
-                    return proposal
-                raise AttemptsExhaustedError(role, allowed, faults)
+                if kept is None:
+                    raise AttemptsExhaustedError(role, allowed, faults)
+                return kept
             self._run.current.repairs += bool(faults)
             prompt = Prompt(results=results, text=_repair_request(faults) if faults else "")
 

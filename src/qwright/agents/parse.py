@@ -1,13 +1,12 @@
 """Parse: say what a requirement states, flag what it leaves open, and decide nothing."""
 
-import re
-
 from pydantic import BaseModel
 
-from qwright.agents.brief import Brief, Quote, RunTask, StatedRule, Task
+from qwright.agents.brief import Brief, RunTask, StatedRule, Task
 from qwright.agents.loop import Agents
 from qwright.agents.players import Role
 from qwright.agents.prompting import data
+from qwright.agents.quotes import UNTIED, loose_ends, set_aside, unquoted_words, words_of
 from qwright.errors import RequirementError
 from qwright.suites.grammar.reader import read_requirement
 from qwright.suites.grounding import ground
@@ -15,8 +14,6 @@ from qwright.suites.readback import read_back
 from qwright.suites.suite import Suite
 
 _MOST_IDS = 40
-# These only join clauses; "or", "unless" and the like change them.
-_JOINERS = ("and", "also", "but", "while")
 
 
 class Parsed(BaseModel):
@@ -25,6 +22,9 @@ class Parsed(BaseModel):
     task: RunTask
     # The reading in plain sentences, for the user to check.
     understood: list[str]
+    # Where the reading departs from the words, and Parse did not mend it.
+    objections: list[str] = []
+    notes: list[str] = []
 
 
 def _by_rules(brief: Brief) -> Parsed:
@@ -49,18 +49,34 @@ def _by_model(agents: Agents, brief: Brief) -> Parsed:
         if named := _mentioned_ids(text, suite):
             request += "\n" + data("test ids that hold a word of the requirement", named)
         request += f"\nA time column that states no unit is in {time_unit or 's'}."
+
+    def doubts(task: RunTask) -> list[str]:
+        read = task.about_tests and not task.questions
+        return loose_ends(task, suite, time_unit) if suite and read else []
+
     task = agents.ask(
         "parse",
         request,
         RunTask,
         check=lambda task: _faults(task, text, suite),
+        doubts=doubts,
         guidance=["requirements"],
     )
-    if task.selection is None or task.questions or suite is None:
-        goal = f"{task.sense.capitalize()}: {task.objective}"
-        rules = [f"{'Must' if r.hard else 'Should'} hold: {r.text}" for r in task.constraints]
-        return Parsed(task=task, understood=[goal, *rules])
-    return Parsed(task=task, understood=read_back(task.selection, suite, time_unit))
+    parsed = Parsed(task=task, understood=_said_back(task, brief), objections=doubts(task))
+    if UNTIED in parsed.objections and agents.player("parse").startswith("replay"):
+        # The recorded model may never have been asked to.
+        parsed.objections.remove(UNTIED)
+        parsed.notes.append(f"{UNTIED} Check that nothing is missing from what was understood.")
+    return parsed
+
+
+def _said_back(task: RunTask, brief: Brief) -> list[str]:
+    if task.selection is None or task.questions or brief.suite is None:
+        sentences = [f"{task.sense.capitalize()}: {task.objective}"]
+        sentences += [f"{'Must' if r.hard else 'Should'} hold: {r.text}" for r in task.constraints]
+    else:
+        sentences = read_back(task.selection, brief.suite, brief.settings.time_unit)
+    return sentences + set_aside(task)
 
 
 PARSE = Role("parse", Parsed, _by_rules, _by_model)
@@ -75,7 +91,7 @@ def stop_for_questions(task: Task) -> None:
 def _mentioned_ids(text: str, suite: Suite) -> list[str]:
     """A few ids that the text may name in part, since the model is not shown them all."""
     ids = {test: test.casefold() for test in suite.ids}
-    words = [word for word in dict.fromkeys(_words(text)) if not word.isalpha()]
+    words = [word for word in dict.fromkeys(words_of(text)) if not word.isalpha()]
     found: list[str] = []
     for word in [word for word in words if not word.isdigit()][:_MOST_IDS]:
         holders = [test for test, folded in ids.items() if word in folded]
@@ -89,7 +105,7 @@ def _faults(task: RunTask, text: str, suite: Suite | None) -> list[str]:
     if not task.about_tests:
         return ["Give `selection` only if about_tests."] if task.selection else []
     faults = []
-    if unquoted := _unquoted(text, task.quotes):
+    if unquoted := unquoted_words(text, task.quotes):
         faults.append(f"No quote accounts for these words: {' '.join(unquoted)[:300]}")
     if task.selection and suite:
         try:
@@ -97,18 +113,3 @@ def _faults(task: RunTask, text: str, suite: Suite | None) -> list[str]:
         except RequirementError as error:
             faults.append(f"{error} Mend `selection`, or ask if the requirement is at fault.")
     return faults
-
-
-def _unquoted(text: str, quotes: list[Quote]) -> list[str]:
-    """The words that no quote holds, so that a dropped clause cannot pass unseen."""
-    words = _words(text)
-    open_places = set(range(len(words)))
-    for quoted in (_words(quote.words) for quote in quotes):
-        for start in range(len(words)):
-            if words[start : start + len(quoted)] == quoted:
-                open_places -= set(range(start, start + len(quoted)))
-    return [words[place] for place in sorted(open_places) if words[place] not in _JOINERS]
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.casefold())

@@ -4,10 +4,12 @@ import ast
 from typing import Literal
 
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from qwright.agents.analysis import KernelSpec
 from qwright.agents.blueprint import Blueprint
 from qwright.agents.codegen import Design, GeneratedCode
+from qwright.agents.encoding import unused_numbers
 from qwright.agents.loop import Agents
 from qwright.agents.players import Role
 from qwright.agents.prompting import data
@@ -18,30 +20,42 @@ class Review(BaseModel):
 
     verdict: Literal["accept", "revise"]
     findings: list[str] = Field(default=[], description="with revise: each fault and its mend")
+    mend: Literal["program", "builder"] = Field(
+        default="program", description="builder, if a fault is in the agreed builder"
+    )
+    # What falls short of a finding, and is still told to Verification and the user.
+    remarks: SkipJsonSchema[list[str]] = []
 
 
-def _by_rules(design: Design, code: GeneratedCode) -> Review:
+def _by_rules(design: Design, code: GeneratedCode, earlier: list[str]) -> Review:
     findings = _findings(code.source, design.spec, design.blueprint)
     return Review(verdict="revise" if findings else "accept", findings=findings)
 
 
-def _by_model(agents: Agents, design: Design, code: GeneratedCode) -> Review:
+def _by_model(agents: Agents, design: Design, code: GeneratedCode, earlier: list[str]) -> Review:
     """What can be seen in the syntax is sent back whatever a model says."""
-    findings = _by_rules(design, code).findings
-    request = "\n".join(
-        [
-            data("requirement", design.brief.text),
-            data("reading", design.brief.understood),
-            data("kernel", design.spec),
-            data("blueprint", design.blueprint),
-            data("agreed builder", design.encoding.builder),
-            data("program", code.source),
-            data("faults in its trial run", code.faults or "none"),
-        ]
-    )
+    brief, builder = design.brief, design.encoding.builder
+    shown = {
+        "requirement": brief.text,
+        "reading": brief.understood,
+        "kernel": design.spec,
+        "blueprint": design.blueprint,
+        "agreed builder": builder,
+        "program": code.source,
+        "faults in its trial run": code.faults,
+        "numbers that the builder lacks": [n.words for n in unused_numbers(brief, builder)],
+        "earlier findings: repeat each that still holds": earlier,
+    }
+    request = "\n".join(data(name, content) for name, content in shown.items() if content)
     opinion = agents.ask("review", request, Review, check=_unexplained)
-    findings += opinion.findings if opinion.verdict == "revise" else []
-    return Review(verdict="revise" if findings else "accept", findings=findings)
+    review = _by_rules(design, code, earlier)
+    if opinion.verdict == "revise":
+        findings = review.findings + opinion.findings
+        return Review(verdict="revise", findings=findings, mend=opinion.mend)
+    review.remarks = [f"Review accepted, and remarked: {finding}" for finding in opinion.findings]
+    if not review.findings:
+        review.remarks += [f"Review no longer finds this: {finding}" for finding in earlier]
+    return review
 
 
 REVIEW = Role("review", Review, _by_rules, _by_model)

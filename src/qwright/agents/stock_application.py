@@ -1,5 +1,6 @@
 """The application that the built-in rules write around a model builder."""
 
+import re
 import textwrap
 from pathlib import Path
 from string import Template
@@ -18,14 +19,18 @@ def build_model(model):
 
 def stock_application(understood: list[str], builder: str, about_tests: bool) -> str:
     pairs = "zip(model.names, values)"
+    files = "model" if builder == MODEL_FILE_BUILDER else "data"
     wording = {
         "title": "Select tests" if about_tests else "Solve a model",
-        "loader": "suite" if about_tests else "model",
+        "loader": "suite" if about_tests else files,
         "key": "selected" if about_tests else "solution",
         "decoded": f"[test for test, runs in {pairs} if runs]" if about_tests else f"dict({pairs})",
     }
+    # A model-written builder begins with its own imports.
+    imports = _imports(builder if builder.startswith("def ") else "")
+    step = re.sub(r"(?m)^(?=def build_model\b)", "@blocks.step\n", builder.strip())
     return Template(_TEMPLATE.read_text("utf-8")).substitute(
-        wording, understood=_comment(understood), imports=_imports(builder), builder=builder.strip()
+        wording, understood=_comment(understood), imports=imports, builder=step
     )
 
 

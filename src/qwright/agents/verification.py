@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from qwright.agents.codegen import Design, GeneratedCode
 from qwright.agents.loop import Agents
@@ -16,6 +16,10 @@ BEST_FIRST: tuple[Verdict, ...] = get_args(Verdict)
 class Opinion(BaseModel):
     verdict: Verdict
     reason: str
+    wrong_problem: bool = Field(
+        default=False,
+        description="true if the instance or the solution departs from the requirement",
+    )
 
 
 class FinalVerdict(BaseModel):
@@ -26,29 +30,55 @@ class FinalVerdict(BaseModel):
     # What the agent said, where one was asked.
     opinion: Opinion | None = None
 
+    def allows_use(self, evidence: Evidence) -> bool:
+        """A mismatch that only the agent sees is no mere shortfall from the optimum."""
+        objected = self.verdict not in (evidence.verdict, "unverified")
+        objected |= bool(self.opinion and self.opinion.wrong_problem)
+        return evidence.sound and not objected and self.verdict not in ("off_spec", "failed")
+
+    def notes(self) -> list[str]:
+        """The agent's doubt, where the verdict's reason does not already give it."""
+        said = self.opinion
+        unheard = said and said.verdict != "cross_checked" and said.reason != self.reason
+        return [f"Verification said {said.verdict}: {said.reason}"] if said and unheard else []
+
 
 def _by_rules(
-    design: Design, code: GeneratedCode, instance: str, evidence: Evidence
+    design: Design, code: GeneratedCode, instance: str, evidence: Evidence, remarks: list[str]
 ) -> FinalVerdict:
     return FinalVerdict(verdict=evidence.verdict, reason=evidence.reason)
 
 
 def _by_model(
-    agents: Agents, design: Design, code: GeneratedCode, instance: str, evidence: Evidence
+    agents: Agents,
+    design: Design,
+    code: GeneratedCode,
+    instance: str,
+    evidence: Evidence,
+    remarks: list[str],
 ) -> FinalVerdict:
     """`instance` describes the problem that was solved, in a size fit for a prompt."""
     if evidence.verdict == "failed":
-        return _by_rules(design, code, instance, evidence)
-    opinion = _ask(agents, design, code.source, instance, evidence)
-    lowered = BEST_FIRST.index(opinion.verdict) > BEST_FIRST.index(evidence.verdict)
-    final = opinion if lowered else evidence
-    return FinalVerdict(verdict=final.verdict, reason=final.reason, opinion=opinion)
+        return _by_rules(design, code, instance, evidence, remarks)
+    opinion = _ask(agents, design, code.source, instance, evidence, remarks)
+    if opinion.wrong_problem and opinion.verdict in ("cross_checked", "unverified"):
+        opinion.verdict = "mismatch"
+    if BEST_FIRST.index(opinion.verdict) > BEST_FIRST.index(evidence.verdict):
+        return FinalVerdict(verdict=opinion.verdict, reason=opinion.reason, opinion=opinion)
+    return FinalVerdict(verdict=evidence.verdict, reason=evidence.reason, opinion=opinion)
 
 
 VERIFICATION = Role("verification", FinalVerdict, _by_rules, _by_model)
 
 
-def _ask(agents: Agents, design: Design, source: str, instance: str, evidence: Evidence) -> Opinion:
+def _ask(
+    agents: Agents,
+    design: Design,
+    source: str,
+    instance: str,
+    evidence: Evidence,
+    remarks: list[str],
+) -> Opinion:
     def read_kernel_spec() -> str:
         """The declared kernel."""
         return as_text(design.spec)
@@ -70,13 +100,16 @@ def _ask(agents: Agents, design: Design, source: str, instance: str, evidence: E
         found = evidence.reference.model_dump(exclude={"values"})
         return as_text(found | {"gap": evidence.gap, "tolerance": evidence.tolerance})
 
-    def verdict(verdict: Verdict, reason: str) -> Opinion:
+    def verdict(verdict: Verdict, reason: str, wrong_problem: bool = False) -> Opinion:
         """Record your verdict, which ends your work."""
-        return Opinion(verdict=verdict, reason=reason)
+        return Opinion(verdict=verdict, reason=reason, wrong_problem=wrong_problem)
 
+    request = data("requirement", design.brief.text)
+    if remarks:
+        request += "\n" + data("what earlier roles and checks left open", remarks)
     return agents.ask(
         "verification",
-        data("requirement", design.brief.text),
+        request,
         Opinion,
         tools=[
             read_kernel_spec,

@@ -11,10 +11,11 @@ from qwright.agents.analysis import ANALYSIS, stop_if_unsuited
 from qwright.agents.blueprint import BLUEPRINT
 from qwright.agents.brief import Brief
 from qwright.agents.codegen import CODEGEN, Design, GeneratedCode
-from qwright.agents.encoding import ENCODING
+from qwright.agents.encoding import ENCODING, Encoding
+from qwright.agents.objections import remarks, weigh_objections
 from qwright.agents.parse import PARSE, stop_for_questions
 from qwright.agents.players import Players
-from qwright.agents.review import REVIEW
+from qwright.agents.review import REVIEW, Review
 from qwright.agents.verification import VERIFICATION
 from qwright.blocks.application import OPTIONS_FILE
 from qwright.errors import InputError
@@ -74,46 +75,47 @@ def proceed(run: RunFolder) -> RunResult:
 
 def build_and_verify(run: RunFolder, players: Players, brief: Brief) -> RunResult:
     """QPipe's roles after Parse: plan, write, review, run, combine, verify."""
-    settings = run.settings
     stated = brief.model and Optimization(brief.model, brief.suite, brief.requirement)
     # An impossible requirement stops here, before anything more is paid for.
-    reference = stated and _reference(run, stated)
+    known_reference = stated and _reference(run, stated)
 
     spec = players.play(ANALYSIS, brief)
-    stop_if_unsuited(spec, settings)
+    stop_if_unsuited(spec, brief.settings)
+    brief = replace(brief, settings=spec.bind(brief.settings))
     blueprint = players.play(BLUEPRINT, brief, spec)
-    builders = BuilderRunner(brief, spec.kernel)
-    plan = players.play(ENCODING, brief, spec, builders.faults)
-    problem = stated or builders.problem(plan.builder)
-    reference = reference or _reference(run, problem)
-    design = Design(brief, spec, blueprint, plan)
 
-    def application(source: str) -> Application:
-        options = job_options(settings, plan)
-        return Application(source, brief.files, options, settings, players.wrote_no_code())
-
-    def try_program(source: str) -> list[str]:
-        return trial(application(source), problem, blueprint, reference)
-
+    builders, review = BuilderRunner(brief, spec.kernel), Review(verdict="accept")
+    plan: Encoding | None = None
     code: GeneratedCode | None = None
-    findings: list[str] = []
-    for _ in range(settings.review_rounds):
-        code = players.play(CODEGEN, design, try_program, code, findings)
-        findings = [] if settings.no_review else players.play(REVIEW, design, code).findings
-        if not findings:
+    for _ in range(brief.settings.review_rounds):
+        if plan is None or review.mend == "builder":
+            plan = players.play(ENCODING, brief, spec, builders.faults, plan, review.findings)
+            problem = stated or builders.problem(plan.builder)
+            reference = known_reference or _reference(run, problem)
+        design = Design(brief, spec, blueprint, plan)
+        try_program = partial(_try_program, design, problem, reference)
+        code = players.play(CODEGEN, design, try_program, code, review.findings)
+        if not brief.settings.no_review:
+            review = players.play(REVIEW, design, code, review.findings)
+        if not review.findings:
             break
     assert code is not None
 
-    final = application(code.source)
-    run.write("app/main.py", final.source)
-    run.write(f"app/{OPTIONS_FILE}", final.options.model_dump_json(indent=2) + "\n")
-    answers = execute(run, problem, final, plan)
+    application = _application(design, code.source, trusted=players.wrote_no_code())
+    run.write("app/main.py", application.source)
+    run.write(f"app/{OPTIONS_FILE}", application.options.model_dump_json(indent=2) + "\n")
+    answers = execute(run, problem, application, design.encoding)
     answer = _combine(run, players, design, problem, answers)
-    examine = partial(gather_evidence, problem, blueprint, answer, reference, settings)
+
+    def examine() -> Evidence:
+        checked = gather_evidence(problem, blueprint, answer, reference, brief.settings)
+        return weigh_objections(checked, design, code, review, answer)
+
     evidence = run.stage("evidence", Evidence, examine)
-    verdict = players.play(VERIFICATION, design, code, problem.describe(), evidence)
+    notes = remarks(evidence, design, code, review)
+    verdict = players.play(VERIFICATION, design, code, problem.describe(), evidence, notes)
     result = deliver(run, design, problem, answer, evidence, verdict)
-    result.notes += players.agents.notes()
+    result.notes[:0] = [*notes, *verdict.notes(), *players.agents.notes()]
     return run.finish(result)
 
 
@@ -128,7 +130,7 @@ def _understand(run: RunFolder, players: Players) -> Brief:
     parsed = players.play(PARSE, brief)
     stop_for_questions(parsed.task)
     suite = brief.tests() if parsed.task.about_tests else None
-    brief = replace(brief, suite=suite, task=parsed.task, understood=parsed.understood)
+    brief = replace(brief, suite=suite, **dict(parsed))
     if suite is None or (requirement := brief.requirement) is None:
         return brief
     model = build_model(requirement, suite, unit)
@@ -137,6 +139,15 @@ def _understand(run: RunFolder, players: Players) -> Brief:
 
 def _reference(run: RunFolder, problem: Problem) -> Reference:
     return run.stage("reference", Reference, partial(problem.solve_classically, run.settings))
+
+
+def _application(design: Design, source: str, trusted: bool = False) -> Application:
+    files, settings = design.brief.files, design.brief.settings
+    return Application(source, files, job_options(settings, design.encoding), settings, trusted)
+
+
+def _try_program(design: Design, problem: Problem, reference: Reference, source: str) -> list[str]:
+    return trial(_application(design, source), problem, design.blueprint, reference)
 
 
 def _combine(

@@ -12,6 +12,10 @@ from qwright.record.folder import TRANSCRIPT
 log = logging.getLogger(__name__)
 
 
+class ReplayEndedError(QwrightError):
+    """The recorded run was not asked this."""
+
+
 class Replay:
     """Gives each request the reply recorded at its place. Tools and checks run afresh."""
 
@@ -32,7 +36,7 @@ class Replay:
 
     def send(self, asked: Asked) -> tuple[Reply, Tokens]:
         if asked.place not in self._replies:
-            raise QwrightError(
+            raise ReplayEndedError(
                 f"{self._path} holds no reply {asked.turn + 1} of the {asked.role} role in stage "
                 f"{asked.stage!r}: this run has gone differently from the recorded one."
             )

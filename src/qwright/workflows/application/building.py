@@ -3,7 +3,6 @@
 import math
 import random
 
-from qwright.agents.analysis import Kernel
 from qwright.agents.brief import Brief
 from qwright.agents.encoding import RETURNS
 from qwright.errors import QwrightError
@@ -31,7 +30,7 @@ _PROBES = 60
 class BuilderRunner:
     """Tries out the sources of `build_model` for one task's data."""
 
-    def __init__(self, brief: Brief, kernel: Kernel) -> None:
+    def __init__(self, brief: Brief, kernel: str) -> None:
         self.kernel, self.files = kernel, [file.resolve() for file in brief.files]
         self.suite, self.known, self.settings = brief.suite, brief.model, brief.settings
         self._built: dict[str, Problem] = {}

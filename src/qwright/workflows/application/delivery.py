@@ -31,9 +31,7 @@ def deliver(
     final: FinalVerdict,
 ) -> RunResult:
     settings, reference = run.settings, evidence.reference
-    # A model may call the instance a mismatch, which is no mere shortfall from the optimum.
-    objected = final.verdict not in (evidence.verdict, "unverified")
-    usable = evidence.sound and not objected and final.verdict not in ("off_spec", "failed")
+    usable = final.allows_use(evidence)
     result = RunResult(
         verdict=final.verdict,
         reason=final.reason,
