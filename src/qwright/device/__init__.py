@@ -1,0 +1,1 @@
+"""Quantum devices: routing and packing circuits, simulating them with noise, and sending jobs."""
