@@ -1,3 +1,4 @@
+import cProfile
 import json
 import re
 from functools import partial
@@ -20,13 +21,13 @@ from qwright.suites.suite import Column, Suite
 from qwright.verify.reference import solve_exactly
 
 PHRASINGS = list(phrasings())
-UNDERSTOOD = [(table, text) for table, text, right in PHRASINGS if not isinstance(right[-1], str)]
+UNDERSTOOD = [(table, text) for table, text, right in PHRASINGS if not isinstance(right, str)]
 HISTORY = TABLES["history"]
 
 
 @pytest.mark.parametrize(("table", "text", "right"), PHRASINGS, ids=[p[1] for p in PHRASINGS])
 def test_a_phrasing_is_understood_or_refused_as_labelled(table, text, right):
-    assert outcome(TABLES[table], text) in right
+    assert outcome(TABLES[table], text) == right
 
 
 @settings(max_examples=200)
@@ -136,6 +137,28 @@ def test_a_long_list_of_tests_is_read_and_a_longer_text_refused():
     assert read_requirement(text, suite).requirement.exclude == list(suite.ids[1:])
     with pytest.raises(InputError, match="the limit is 20,000"):
         read_requirement(text * 10, suite)
+
+
+@pytest.mark.parametrize(
+    ("piece", "ending"),
+    [("Never run t{}. ", ""), ("at most 5 tests, ", "ok"), ("()", ""), ("[", "")],
+)
+def test_ten_times_the_text_takes_about_ten_times_the_steps(piece, ending):
+    suite = Suite(tuple(f"t{n}" for n in range(300)))
+
+    def steps(repeats):
+        text = "Most tests, never run t0. " + "".join(map(piece.format, range(repeats))) + ending
+        with cProfile.Profile() as profile:
+            outcome(suite, text)
+        return sum(entry.callcount for entry in profile.getstats())
+
+    steps(2)
+    assert steps(200) < 11 * steps(20)
+
+
+def test_brackets_within_brackets_are_refused():
+    with pytest.raises(RequirementError, match="too many parts"):
+        read_requirement(f"Max rate in 9 min. Skip {'[' * 2000}TC01{']' * 2000}", HISTORY)
 
 
 def test_every_wording_in_the_manual_means_what_it_says_there():

@@ -11,14 +11,14 @@ FOLDER = Path(__file__).parents[1] / "suites" / "phrasings"
 
 
 def phrasings(pattern="*.txt"):
-    """Each phrasing's table and text, and the meanings or kinds of refusal that are right."""
+    """Each phrasing's table and text, and its meaning or the kind of its refusal."""
     for path in sorted(FOLDER.glob(pattern)):
         for line in path.read_text(encoding="utf-8").splitlines():
             if line.startswith("["):
                 table = line.strip("[]")
             elif not line.startswith("# "):
                 text, label = line.replace("\\n", "\n").split(" => ")
-                yield table, text, _right_outcomes(label)
+                yield table, text, _right_outcome(label)
 
 
 def outcome(suite, text):
@@ -29,10 +29,5 @@ def outcome(suite, text):
         return refusal.kind
 
 
-def _right_outcomes(label):
-    refusals = ["ambiguous", "ungrounded"]
-    if label == "!":
-        return refusals
-    if label.startswith("?"):
-        return [meaning(label[1:]), *refusals]
-    return [label[1:] if label.startswith("!") else meaning(label)]
+def _right_outcome(label):
+    return label[1:].partition(" ?")[0] if label.startswith("!") else meaning(label)
