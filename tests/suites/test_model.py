@@ -1,4 +1,3 @@
-import importlib
 import itertools
 
 import pytest
@@ -8,8 +7,8 @@ from support.tables import TABLES, coverage, meaning, numbers
 
 from qwright.errors import InputError, RequirementError
 from qwright.suites.grounding import ground
-from qwright.suites.model import build_model
-from qwright.suites.model_source import imports_of, model_source
+from qwright.suites.model import build_model, selection_model
+from qwright.suites.model_source import model_source
 from qwright.suites.requirement import Condition, Constraint, Requirement, Term
 from qwright.suites.suite import Column, Suite
 from qwright.suites.totals import broken_rules, objective_of, totals
@@ -58,13 +57,8 @@ def requirements(draw):
 
 
 def generated(requirement, suite):
-    source = model_source(requirement, suite)
-    scope = {
-        name: getattr(importlib.import_module(module), name)
-        for module, names in imports_of(source).items()
-        for name in names
-    }
-    exec(source, scope)
+    scope = {"selection_model": selection_model}
+    exec(model_source(requirement, suite), scope)
     return scope["build_model"]
 
 

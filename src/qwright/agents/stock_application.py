@@ -1,11 +1,12 @@
 """The application that the built-in rules write around a model builder."""
 
+import ast
 import re
 import textwrap
 from pathlib import Path
 from string import Template
 
-from qwright.suites.model_source import imports_of
+from qwright import blocks, model
 
 _TEMPLATE = Path(__file__).with_name("templates") / "application.py.txt"
 
@@ -42,13 +43,13 @@ def _comment(sentences: list[str]) -> str:
 
 
 def _imports(builder: str) -> str:
-    needed = imports_of(builder)
-    standard = [f"from math import {', '.join(needed.pop('math'))}", ""] if "math" in needed else []
-    modelling = needed.pop("qwright.model", [])
+    used = {node.id for node in ast.walk(ast.parse(builder)) if isinstance(node, ast.Name)}
+    rounding = sorted(used & {"ceil", "floor"})
+    standard = [f"from math import {', '.join(rounding)}", ""] if rounding else []
     ours = {
         "qwright": ["blocks"],
-        "qwright.blocks": sorted(name for names in needed.values() for name in names),
-        "qwright.model": modelling,
+        "qwright.blocks": sorted(used.intersection(blocks.API["builders"])),
+        "qwright.model": sorted(used.intersection(model.__all__)),
     }
     lines = [f"from {module} import {', '.join(names)}" for module, names in ours.items() if names]
     return "\n".join([*standard, "from qiskit import QuantumCircuit", "", *lines])

@@ -37,6 +37,7 @@ API = {
         "GroverOutcome": "qwright.record.kernels",
     },
     "builders": {
+        "selection_model": "qwright.suites.model",
         "suite_total": "qwright.suites.totals",
         "required_tests": "qwright.suites.grounding",
         "excluded_tests": "qwright.suites.grounding",

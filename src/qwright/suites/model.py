@@ -1,6 +1,8 @@
 """A requirement as a model: one binary variable a test, named by its id."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 from qwright.model import Expr, Model, covered, dot, square, total
 from qwright.suites.grounding import excluded_tests, required_tests
@@ -23,7 +25,7 @@ def build_model(requirement: Requirement, suite: Suite, time_unit: TimeUnit | No
     sums = {of: _quantity(of, suite, run) for of in requirement.quantities}
     state = model.maximize if requirement.maximizes else model.minimize
     state(_objective(requirement, suite, sums))
-    for name, limit in named_limits(requirement, suite, time_unit).items():
+    for name, limit in _named_limits(requirement, suite, time_unit).items():
         op, bound = inclusive_bound(limit, suite)
         model.require(COMPARE[op](sums[limit.of], bound), name=name)
     for name, rule in {rule_name(r, suite, time_unit): r for r in requirement.each_test}.items():
@@ -36,7 +38,14 @@ def build_model(requirement: Requirement, suite: Suite, time_unit: TimeUnit | No
     return model
 
 
-def named_limits(
+def selection_model(
+    suite: Suite, requirement: Mapping[str, Any], time_unit: TimeUnit | None = None
+) -> Model:
+    """The model of a requirement that is given as plain data; variable i is test i."""
+    return build_model(Requirement.model_validate(requirement), suite, time_unit)
+
+
+def _named_limits(
     requirement: Requirement, suite: Suite, time_unit: TimeUnit | None
 ) -> dict[str, Constraint]:
     """The distinct limits by name; two that differ only past the shown digits stay apart."""
