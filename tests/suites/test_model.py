@@ -104,6 +104,22 @@ def test_the_objective_is_in_the_users_sense(text, value, sense):
     assert build_model(meaning(text), SUITE).sense == sense
 
 
+@pytest.mark.parametrize(
+    ("limit", "costs", "met"),
+    [
+        ("cost <= 1000000000000000", [1e15, 5], False),
+        ("cost < 2000000000", [1e9, 1e9 - 1], True),
+        ("cost < 2000000000", [1e9, 1e9], False),
+        ("cost <= 50%", [1e12, 2, 1e12], False),
+    ],
+)
+def test_whole_numbers_are_judged_exactly(limit, costs, met):
+    suite = Suite(tuple("abc"[: len(costs)]), {"cost": numbers(costs)})
+    requirement = meaning(f"max count; {limit}")
+    assert bool(broken_rules(requirement, suite, ["a", "b"])) != met
+    assert bool(build_model(requirement, suite).violations([1, 1, 0][: len(costs)])) != met
+
+
 def test_an_item_that_two_tests_cover_counts_once():
     assert totals(meaning("max coverage"), SUITE, SUITE.ids) == {"count": 5, "coverage": 10}
 

@@ -11,8 +11,9 @@ from qwright.suites.suite import Suite, TimeUnit
 from qwright.suites.totals import (
     COMPARE,
     TOLERANCE,
+    WHOLE_TOLERANCE,
     barred_rows,
-    is_counted,
+    is_whole,
     rule_name,
     suite_total,
 )
@@ -57,12 +58,12 @@ def _named_limits(
 
 
 def inclusive_bound(limit: Constraint, suite: Suite) -> tuple[Comparison, float]:
-    """A limit as <=, >= or == an absolute amount, which is whole where the quantity is counted."""
+    """A limit as <=, >= or == an absolute amount, which is whole where all totals are."""
     scale = suite_total(suite, limit.of) if limit.relative else 1.0
     amount = limit.value * scale
-    if is_counted(suite, limit.of):
-        below = math.floor(amount + TOLERANCE * scale)
-        above = math.ceil(amount - TOLERANCE * scale)
+    if is_whole(suite, limit.of):
+        slack = min(TOLERANCE * scale, WHOLE_TOLERANCE)
+        below, above = math.floor(amount + slack), math.ceil(amount - slack)
         exact = below if below == above else amount
         amounts = {"<=": below, ">=": above, "<": above - 1, ">": below + 1, "==": exact}
         amount = amounts[limit.op]

@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Collection, Iterable
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from qwright.suites.units import amount_text, share_text, unit_of
 from qwright.wording import number_text
 
 TOLERANCE = 1e-9
+# The most by which a share of a large whole total may be off and still count as that share.
+WHOLE_TOLERANCE = 1e-3
 COMPARE: dict[Comparison, Callable[[Any, Any], Any]] = {
     "<=": operator.le,
     ">=": operator.ge,
@@ -26,6 +29,11 @@ COMPARE: dict[Comparison, Callable[[Any, Any], Any]] = {
 def is_counted(suite: Suite, of: str) -> bool:
     """Whether a quantity is a number of tests or of covered items, and not a column's sum."""
     return of == COUNT or of in suite.coverages
+
+
+def is_whole(suite: Suite, of: str) -> bool:
+    """Whether every total of a quantity is a whole number."""
+    return is_counted(suite, of) or not (suite.column(of) % 1).any()
 
 
 def total_of(suite: Suite, of: str, selected: Iterable[str]) -> float:
@@ -82,17 +90,26 @@ def broken_rules(requirement: Requirement, suite: Suite, selected: Collection[st
         rule = rule_name(condition, suite)
         faults += [f"{test} breaks {rule}" for test in barred if test in chosen]
     for limit in requirement.constraints:
-        got = total_of(suite, limit.of, chosen)
-        if not holds(limit, got / suite_total(suite, limit.of) if limit.relative else got):
-            faults.append(f"{limit.of} is {got:.12g}, which breaks {rule_name(limit, suite)}")
+        if not holds(limit, suite, chosen):
+            got = total_of(suite, limit.of, chosen)
+            faults.append(f"{limit.of} is {got:.16g}, which breaks {rule_name(limit, suite)}")
     return faults
 
 
-def holds(limit: Constraint, got: float) -> bool:
-    """Whether a total (or, for a relative limit, a share) is allowed, rounding errors aside."""
-    if math.isclose(got, limit.value, rel_tol=1e-14, abs_tol=TOLERANCE):
+def holds(limit: Constraint, suite: Suite, selected: Collection[str]) -> bool:
+    """Whether a limit is met: exactly by whole numbers, and otherwise but for rounding errors."""
+    got = total_of(suite, limit.of, selected)
+    scale = suite_total(suite, limit.of) if limit.relative else 1
+    amount, slack = limit.value * scale, TOLERANCE * scale
+    if not is_whole(suite, limit.of):
+        slack = max(slack, 1e-14 * abs(amount))
+    elif not is_counted(suite, limit.of):
+        numbers = zip(suite.ids, suite.column(limit.of), strict=True)
+        got = sum(int(number) for test, number in numbers if test in selected)
+        slack = min(slack, WHOLE_TOLERANCE)
+    if abs(Fraction(got) - Fraction(amount)) <= slack:
         return limit.op not in ("<", ">")
-    return bool(COMPARE[limit.op](got, limit.value))
+    return bool(COMPARE[limit.op](got, amount))
 
 
 def barred_rows(condition: Condition, suite: Suite) -> list[int]:
