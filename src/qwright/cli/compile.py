@@ -11,7 +11,7 @@ from qwright.errors import InputError
 
 
 def compile(
-    model: Annotated[Path, Argument(help="An .lp file, or a model saved as .json.")],
+    model: Annotated[Path, Argument(help="An .lp or .mps file, or a model saved as .json.")],
     output: Annotated[
         Path,
         Option(
@@ -27,6 +27,14 @@ def compile(
             "--weight", metavar="NAME=WEIGHT", help="Set a constraint's penalty weight yourself."
         ),
     ] = None,
+    step: Annotated[
+        list[str] | None,
+        Option(
+            "--step",
+            metavar="[NAME=]STEP",
+            help="Keep a continuous variable to multiples of STEP; with no name, all that need it.",
+        ),
+    ] = None,
     certify_seconds: Annotated[
         float, Option("--certify-seconds", min=0, help="Time for the certificate; 0 skips it.")
     ] = 10.0,
@@ -36,8 +44,11 @@ def compile(
     from qwright.workflows.compile import compile
 
     weights = dict(map(_name_and_weight, weight or []))
+    steps = dict(map(_name_and_step, step or []))
     conclude(
-        lambda: compile(model, output, to=to, weights=weights, certify_seconds=certify_seconds),
+        lambda: compile(
+            model, output, to=to, weights=weights, certify_seconds=certify_seconds, steps=steps
+        ),
         as_json,
     )
 
@@ -48,3 +59,11 @@ def _name_and_weight(text: str) -> tuple[str, float]:
         return name, float(weight)
     except ValueError:
         raise InputError(f"--weight takes NAME=WEIGHT, such as budget=20, not {text!r}.") from None
+
+
+def _name_and_step(text: str) -> tuple[str | None, float]:
+    name, _, step = text.rpartition("=")
+    try:
+        return name or None, float(step)
+    except ValueError:
+        raise InputError(f"--step takes STEP or NAME=STEP, such as x=0.5, not {text!r}.") from None

@@ -18,6 +18,9 @@ def common_step(numbers: ArrayLike, most_steps: int) -> float | None:
     sizes = sizes[sizes > 0]
     if not sizes.size:
         return 1.0
+    if not (sizes % 1).any() and sizes.max() <= 2**53:  # Whole numbers carry no noise to forgive.
+        divisor = float(np.gcd.reduce(sizes.astype(np.int64)))
+        return divisor if sizes.max() / divisor <= most_steps else None
     smallest, largest, parts = float(sizes.min()), float(sizes.max()), 1
     while largest / smallest * parts <= most_steps:
         counts = sizes / smallest * parts

@@ -1,9 +1,11 @@
 """A model compiled to a QUBO."""
 
+import json
 import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,10 +13,13 @@ from pydantic import BaseModel
 from scipy import sparse
 
 from qwright.compiler.arrays import ArrayProblem
+from qwright.compiler.bounding import bounded
+from qwright.compiler.continuous import DiscreteForm, Steps, discrete_form
 from qwright.compiler.decoder import Decoder
 from qwright.compiler.expansion import Products, predict_couplings
 from qwright.compiler.lowering import as_arrays
 from qwright.compiler.penalties import Form, Shape, shape_penalty
+from qwright.compiler.reading import read_model
 from qwright.compiler.reductions.base import reduce
 from qwright.compiler.reductions.coverage import ExpandCoverage
 from qwright.compiler.reductions.degree import ReduceDegree
@@ -67,23 +72,33 @@ class Qubo:
 
 
 def compile_model(
-    model: Model, weights: Mapping[str, float] | None = None, max_couplings: int = MAX_COUPLINGS
+    model: object,
+    weights: Mapping[str, float] | None = None,
+    max_couplings: int = MAX_COUPLINGS,
+    *,
+    steps: Steps | None = None,
 ) -> Qubo:
     """Compile a model so that every ground state decodes to a feasible optimum.
 
     Args:
-        model: Any model.
+        model: Anything that `read_model` takes.
         weights: Penalty weights by constraint name, used in place of the proved ones.
         max_couplings: A QUBO predicted to be larger is refused before it is built.
+        steps: For continuous variables that no others define, the step of which each is to be a
+            multiple: by name, or one for all.
     """
-    steps = [
+    model = model if isinstance(model, Model) else read_model(model)
+    form = discrete_form(model, steps)
+    discrete, notes = bounded(form.model)
+    reductions = [
         PriceSoftConstraints(),
         RemoveExtremes(),
         ExpandCoverage(),
         EncodeIntegers(),
         ReduceDegree(),
     ]
-    reduced, decoder = reduce(model, steps)
+    reduced, decoder = reduce(discrete, reductions)
+    notes += [note for reduction in reductions for note in reduction.notes]
     problem = as_arrays(reduced)
     rows = scale_rows(problem, [constraint.name for constraint in reduced.constraints])
     shapes = _shape_penalties(rows, reduced)
@@ -106,11 +121,24 @@ def compile_model(
     return Qubo(
         matrix=matrix + objective,
         offset=problem.constant + constant + offset,
-        decoder=decoder.model_copy(update={"bits": reduced.names}),
+        decoder=decoder.model_copy(update={"bits": reduced.names, **_definitions(model, form)}),
         penalties=penalties,
-        notes=[note for step in steps for note in step.notes] + _notes(rows, penalties),
+        notes=form.notes + notes + _notes(rows, penalties),
         products=products.joined(squares),
     )
+
+
+def _definitions(model: Model, form: DiscreteForm) -> dict[str, Any]:
+    """Return what a decoder needs where its encodings are not the solution itself."""
+    if form.model is model and not model.helpers:
+        return {}
+    defining = Model()
+    for variable in form.model.variables:
+        defining.add_variable(variable)
+    for number, (name, image) in enumerate(zip(model.names, form.images, strict=True)):
+        if number not in model.helpers:
+            defining.report(name, image.over(defining.variables))
+    return {"format": 2, "definitions": json.loads(defining.to_json()), "steps": form.steps}
 
 
 def _shape_penalties(rows: list[Row], model: Model) -> list[Shape]:

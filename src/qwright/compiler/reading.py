@@ -1,4 +1,4 @@
-"""Models from files: LP, MPS and Qwright's JSON, plain or compressed."""
+"""Models from LP, MPS and JSON files, plain or compressed, and from other libraries."""
 
 import codecs
 import gzip
@@ -6,12 +6,14 @@ import lzma
 import re
 import zlib
 from collections.abc import Callable
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from qwright.compiler.formats.highs import build_model
 from qwright.compiler.formats.lp import prepare_lp
 from qwright.compiler.formats.mps import prepare_mps
+from qwright.compiler.formats.objects import from_object
 from qwright.errors import InputError
 from qwright.files import ENCODING, MAX_TEXT_BYTES, check_limit
 from qwright.model import Model, ModelError
@@ -24,9 +26,23 @@ _CPLEX_ENCODING = re.compile(rb"^[\\*] ?ENCODING=ISO-8859-1", re.M)
 _LONG_WHOLE_NUMBER = re.compile(r"(?<![^\s\-+<>=:\[])\d{16,19}(?=\.?0*(?![\w.]))")
 
 
-def read_model(path: str | Path) -> Model:
-    """Read an .lp, .mps or .json file, plain or as .gz or .xz; any InputError names the file."""
-    path = Path(path)
+def read_model(path: object) -> Model:
+    """Return the model in a file or an object.
+
+    Args:
+        path: An .lp, .mps or .json file, plain or as .gz or .xz; a `Model`; a dimod BQM or CQM;
+            or a NumPy or SciPy matrix Q, which stands for minimizing x @ Q @ x over bits.
+    """
+    if isinstance(path, str | PathLike):
+        model, origin = _read_file(Path(path)), f"{path}: the"
+    else:
+        model, origin = path if isinstance(path, Model) else from_object(path), "The"
+    if not model.variables:
+        raise InputError(f"{origin} model has no variables.")
+    return model
+
+
+def _read_file(path: Path) -> Model:
     opener = _OPENERS.get(path.suffix.lower())
     inner = Path(path.stem) if opener else path
     if (suffix := inner.suffix.lower()) not in (*_PREPARERS, ".json"):
@@ -48,8 +64,6 @@ def read_model(path: str | Path) -> Model:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8.") from error
     except ModelError as error:
         raise InputError(f"{path}: {error}") from error
-    if not model.variables:
-        raise InputError(f"{path}: the model has no variables.")
     return model
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from qwright.compiler.arrays import ArrayProblem, Floats
 from qwright.compiler.grid import common_step
 from qwright.model import ModelError
-from qwright.model.model import ABSOLUTE_ROUNDING, ROUNDING
+from qwright.model.constraint import ABSOLUTE_ROUNDING, MOST_WHOLE_ROUNDING, ROUNDING
 
 Integers = NDArray[np.int64]
 
@@ -57,8 +57,9 @@ def scale_rows(problem: ArrayProblem, names: list[str]) -> list[Row]:
 
 
 def _scaled(name: str, bits: Integers, values: Floats, lower: float, upper: float) -> Row:
-    lower -= ABSOLUTE_ROUNDING + ROUNDING * abs(lower)
-    upper += ABSOLUTE_ROUNDING + ROUNDING * abs(upper)
+    most_rounding = math.inf if (values % 1).any() else MOST_WHOLE_ROUNDING
+    lower -= min(ABSOLUTE_ROUNDING + ROUNDING * abs(lower), most_rounding)
+    upper += min(ABSOLUTE_ROUNDING + ROUNDING * abs(upper), most_rounding)
     step, loss = common_step(values, _MOST_EXACT_STEPS), 0.0
     if step is not None:
         whole = np.rint(values / step)

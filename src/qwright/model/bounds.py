@@ -8,6 +8,7 @@ from typing import TypeVar
 from qwright.model.core import ModelCore
 from qwright.model.expression import Expr
 from qwright.model.parts import LARGEST_INTEGER, ModelError, Variable
+from qwright.model.substitution import restate
 
 AnyModel = TypeVar("AnyModel", bound=ModelCore)
 
@@ -43,6 +44,8 @@ def infer_bounds(model: AnyModel, cutoff: float | None = None) -> AnyModel:
                 if tightenings[i, is_upper] <= _MOST_TIGHTENINGS:
                     waiting.extend(other for other in rows_of[i] if other not in queued)
                     queued.update(rows_of[i])
+    if any(variables[i].is_binary for i, _ in open_sides):  # x * x must now be written x.
+        restate(model, model, list(map(model.variable, range(len(variables)))))
     return model
 
 

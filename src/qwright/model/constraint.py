@@ -13,7 +13,7 @@ ROUNDING = 1e-12
 # The same allowance for bounds at or near zero.
 ABSOLUTE_ROUNDING = 1e-9
 # Among whole numbers only the bound can carry rounding, so the allowance stays far below one.
-_MOST_WHOLE_ROUNDING = 1e-3
+MOST_WHOLE_ROUNDING = 1e-3
 # LP solvers meet a row only to within these: absolutely, and as a share of its continuous terms.
 CONTINUOUS_TOLERANCE = 1e-6
 _CONTINUOUS_SHARE = 1e-9
@@ -45,13 +45,11 @@ class Constraint:
     def _allowance(self, value: float, values: Sequence[float]) -> float:
         rounding = ABSOLUTE_ROUNDING + ROUNDING * abs(value)
         if self._is_whole:
-            return min(rounding, _MOST_WHOLE_ROUNDING)
+            return min(rounding, MOST_WHOLE_ROUNDING)
         if continuous := self.expr.continuous_support():
             size = sum(abs(self.expr.terms.get((i,), 1.0) * values[i]) for i in continuous)
             return (
-                CONTINUOUS_TOLERANCE
-                + _CONTINUOUS_SHARE * size
-                + min(rounding, _MOST_WHOLE_ROUNDING)
+                CONTINUOUS_TOLERANCE + _CONTINUOUS_SHARE * size + min(rounding, MOST_WHOLE_ROUNDING)
             )
         return rounding
 

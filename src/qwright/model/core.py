@@ -25,6 +25,9 @@ class ModelCore:
         # The value of each helper variable, by its number, in terms of earlier variables.
         self.helpers: dict[int, Expr] = {}
         self.reported: dict[str, Expr] = {}
+        self.spins: set[int] = set()  # Binaries whose 0 a solution gives as -1.
+        # The objective weighs ranked goals, so a small share of it can be a whole lower goal.
+        self.is_ranked = False
         self._names: set[str] = set()
         self._has_objective = False
 
@@ -104,7 +107,11 @@ class ModelCore:
     def solution(self, values: Values) -> dict[str, Any]:
         """Return the values by name, without those of helper variables."""
         pairs = enumerate(zip(self.names, self.ordered(values), strict=True))
-        return {name: value for number, (name, value) in pairs if number not in self.helpers}
+        return {
+            name: 2 * value - 1 if number in self.spins else value
+            for number, (name, value) in pairs
+            if number not in self.helpers
+        }
 
     def quantities(self, values: Values) -> dict[str, float]:
         """Return the value of each reported quantity."""
@@ -126,8 +133,9 @@ class ModelCore:
         twin = type(self)(self.name)
         variables = twin.variables
         variables.extend(self.variables)
-        twin._names = set(self._names)
+        twin._names, twin.spins = set(self._names), set(self.spins)
         twin.sense, twin._has_objective = self.sense, self._has_objective
+        twin.is_ranked = self.is_ranked
         twin.objective = self.objective.over(variables)
         twin.constraints = [replace(c, expr=c.expr.over(variables)) for c in self.constraints]
         twin.helpers = {number: expr.over(variables) for number, expr in self.helpers.items()}
@@ -148,7 +156,7 @@ class ModelCore:
         found: list[float] = []
         for number, name in enumerate(self.names):
             if name in values:
-                found.append(values[name])
+                found.append(0 if number in self.spins and values[name] == -1 else values[name])
             elif number in self.helpers:
                 found.append(self.helpers[number].value(found))
             else:

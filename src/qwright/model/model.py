@@ -130,7 +130,7 @@ class Model(ModelCore):
     def require(
         self, condition: Comparison | bool, name: str | None = None, weight: float | None = None
     ) -> None:
-        if weight and self._goals:
+        if weight and (self._goals or self.is_ranked):
             raise ModelError(_NO_SOFT_RANKS)
         super().require(condition, name, weight)
 
@@ -173,6 +173,7 @@ class Model(ModelCore):
             cost = self._own(goal if sense == "minimize" else -goal)
             self._goals.append(RankedGoal(finite(rank), cost, step))
             self.objective = self._own(self.sign * weighted_cost(self, self._goals))
+            self.is_ranked = len({goal.rank for goal in self._goals}) > 1
             name = name or self._unused_goal_name(f"goal of rank {rank}")
         if name is not None:
             self.report(name, goal)

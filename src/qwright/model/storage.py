@@ -12,7 +12,7 @@ from qwright.model.expression import Comparison, Expr
 from qwright.model.functions import covered, maximum, total
 from qwright.model.parts import Cover, ModelError, Terms, accumulate, finite, new_variable
 
-# Format 2 adds continuous and helper variables, absent bounds and reported quantities.
+# Format 2 adds continuous, spin and helper variables, absent bounds, reports and ranks.
 FORMATS = (1, 2)
 
 
@@ -42,7 +42,7 @@ def dump(model: ModelCore) -> str:
     }
     if model.reported or any(len(entry) > 3 or None in entry.values() for entry in variables):
         reported = {name: _dump_expression(expr) for name, expr in model.reported.items()}
-        document |= {"format": 2, "reported": reported}
+        document |= {"format": 2, "reported": reported, "ranked": model.is_ranked}
     return json.dumps(document, separators=(",", ":"))
 
 
@@ -60,9 +60,12 @@ def _fill(model: ModelCore, document: Mapping[str, Any]) -> None:
     if document["format"] not in FORMATS:
         raise ModelError(f"The model has format {document['format']!r}; only 1 and 2 can be read.")
     model.name = str(document.get("name", ""))
+    model.is_ranked = bool(document.get("ranked"))
     for number, entry in enumerate(document["variables"]):
         if "definition" in entry:  # Read first, so that it can use only earlier variables.
             model.helpers[number] = _load_expression(model, entry["definition"])
+        if entry.get("spin"):
+            model.spins.add(number)
         bounds, continuous = (entry["lower"], entry["upper"]), bool(entry.get("continuous"))
         model.add_variable(new_variable(entry["name"], *bounds, continuous=continuous))
     if document["sense"] not in ("minimize", "maximize"):
@@ -86,6 +89,8 @@ def _dump_variable(model: ModelCore, number: int) -> dict[str, Any]:
     entry: dict[str, Any] = {"name": name, "lower": _dump_bound(lower), "upper": _dump_bound(upper)}
     if variable.is_continuous:
         entry["continuous"] = True
+    if number in model.spins:
+        entry["spin"] = True
     if number in model.helpers:
         entry["definition"] = _dump_expression(model.helpers[number])
     return entry

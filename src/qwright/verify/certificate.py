@@ -4,13 +4,15 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import numpy as np
 from pydantic import BaseModel
 
-from qwright.model import Model
+from qwright.model import Model, ModelError
 from qwright.verify.bracket import PROOF_GAP, Bracket
+from qwright.verify.decoding import DecodedModel, PlainDecoder
 from qwright.verify.enumeration import (
     MOST_BITS,
     MOST_LISTED,
@@ -24,12 +26,13 @@ from qwright.verify.reference import MOST_ENTRIES, solve_exactly
 if TYPE_CHECKING:
     from qwright.verify.ground_search import Hint, LowStates
 
-Status = Literal["certified", "refuted", "infeasible", "undecided"]
+Status = Literal["certified", "approximate", "refuted", "infeasible", "undecided"]
 Method = Literal["enumeration", "CP-SAT"]
 
 # Rounding beyond this share of the objective's range leaves nothing worth certifying.
 _COARSEST = 1e-5
 _BLURRED = "floating point cannot tell this QUBO's low energies apart"
+_BEST_ON_GRID = "Every ground state decodes to a feasible solution, the best that the steps allow."
 
 
 class Decoding(Protocol):
@@ -62,7 +65,7 @@ class Certificate(BaseModel):
     method: Method | None = None
     # The model's optimum in its own sense, and a solution that has it.
     optimum: float | None = None
-    solution: dict[str, int] | None = None
+    solution: dict[str, int | float] | None = None
     ground_energy: float | None = None
     ground_states: int | None = None  # Counted only by enumeration.
     tolerance: float = 0.0  # Values this close count as equal; 0 where all is whole.
@@ -74,7 +77,67 @@ def certify(model: Model, qubo: Claim, seconds: float = 30.0) -> Certificate:
 
     The energy is negated for a maximization. The optimum comes from the model alone, by HiGHS or
     CP-SAT. After `seconds` the status is "undecided".
+
+    Where continuous variables were put on a grid that costs something, it is "approximate".
     """
+    is_plain = all(not v.is_continuous and v.upper - v.lower < math.inf for v in model.variables)
+    if is_plain and not model.helpers:
+        return _certify_whole(model, qubo, seconds)
+    try:
+        decoded = DecodedModel(model, qubo.decoder)
+    except ModelError as error:
+        statement = f"Not certified: {str(error).rstrip('.')}."
+        return Certificate(status="undecided", statement=statement, bits=qubo.matrix.shape[0])
+    decoder = PlainDecoder(qubo.decoder.variables)
+    plain = SimpleNamespace(
+        matrix=qubo.matrix, offset=qubo.offset, products=qubo.products, decoder=decoder
+    )
+    found = _certify_whole(
+        decoded.reachable, plain, seconds if decoded.is_complete else seconds / 2
+    )
+    if found.solution is not None:
+        found.solution = model.solution(decoded.original_values(found.solution))
+    if decoded.is_complete:
+        return found
+    on_grid = bool(getattr(qubo.decoder, "steps", None))
+    return found.model_copy(update=_against_original(model, found, on_grid, seconds / 2))
+
+
+def _against_original(
+    model: Model, found: Certificate, on_grid: bool, seconds: float
+) -> dict[str, Any]:
+    """Return what changes in a certificate of what the decoder reaches, once all else counts."""
+    unproved = {"optimum": None, "solution": None}
+    if found.status in ("refuted", "undecided"):
+        return unproved
+    reference = solve_exactly(model, seconds, insist=True)
+    if reference.values is None and found.status == "infeasible" and reference.proven:
+        return {}
+    if reference.values is None or not reference.proven:
+        cause = f"the model's own optimum was not proved, since {reference.unproven_because}"
+        if on_grid and found.status == "certified":
+            statement = f"{_BEST_ON_GRID} What they cost is not known: {cause}."
+            return {"status": "approximate", "statement": statement, "optimum": None}
+        return unproved | {"status": "undecided", "statement": f"Not certified: {cause}."}
+    optimum = model.evaluate(reference.values)
+    truth = {"optimum": optimum, "solution": model.solution(reference.values)}
+    if found.optimum is None:
+        lack = "the model has solutions, but no state decodes to one"
+        statement = f"Refuted: {lack}{'; try a smaller step' if on_grid else ''}."
+        return truth | {"status": "refuted", "statement": statement}
+    loss = model.sign * (found.optimum - optimum)
+    # An LP solver's values meet their rows only nearly, which can flatter its optimum.
+    is_rounded = any(variable.is_continuous for variable in model.variables)
+    if loss <= found.tolerance + is_rounded * PROOF_GAP * max(abs(optimum), 1):
+        return {"tolerance": max(found.tolerance, loss)}
+    if not on_grid:
+        statement = "Refuted: a ground state decodes to a solution that is not optimal."
+        return truth | {"status": "refuted", "statement": statement}
+    cost = f"Its value is {found.optimum:.10g}, so the steps cost {loss:.6g} against the optimum."
+    return {"status": "approximate", "statement": f"{_BEST_ON_GRID} {cost}", "optimum": optimum}
+
+
+def _certify_whole(model: Model, qubo: Claim, seconds: float) -> Certificate:
     deadline, bits = time.monotonic() + seconds, qubo.matrix.shape[0]
     if qubo.matrix.nnz > MOST_ENTRIES:
         statement = f"Not certified: the QUBO has more than {MOST_ENTRIES:,} entries."

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Mapping
 from pathlib import Path
 
+from qwright.compiler.continuous import Steps
 from qwright.compiler.exports import pauli_terms, to_bqm
 from qwright.compiler.qubo import Penalty, Qubo, compile_model
 from qwright.compiler.reading import read_model
@@ -51,36 +52,40 @@ class CompileResult(Result):
 
 
 def compile(
-    model: Model | str | Path,
+    model: object,
     output: str | Path,
     *,
     to: str = "dimod",
     weights: Mapping[str, float] | None = None,
     certify_seconds: float = 10.0,
+    steps: Steps | None = None,
 ) -> CompileResult:
     """Write a model's QUBO to `output`, and its decoder beside it as NAME.decoder.json.
 
     Args:
-        model: A model, or an .lp or .json file.
+        model: A model file, or anything else that `read_model` takes.
         output: The file to write.
         to: "dimod", "matrix", "ising" or "qasm".
         weights: Penalty weights by constraint name, used in place of the proved ones.
         certify_seconds: About how long the certificate may take; 0 skips it.
+        steps: For continuous variables that no others define, the step of which each is to be a
+            multiple: by name, or one for all.
     """
     output = Path(output)
     if to not in _WRITERS:
         raise InputError(f"Cannot compile to {to!r}; choose from {', '.join(_WRITERS)}.")
     if output.is_dir():
         raise InputError(f"{output} is a folder; name the file to write.")
-    if not isinstance(model, Model):
-        if output.resolve() == Path(model).resolve():
-            raise InputError(f"Writing to {output} would replace the model; choose another name.")
-        model = read_model(model)
+    if isinstance(model, str | Path) and output.resolve() == Path(model).resolve():
+        raise InputError(f"Writing to {output} would replace the model; choose another name.")
+    model = model if isinstance(model, Model) else read_model(model)
 
-    qubo = compile_model(model, weights)
+    qubo = compile_model(model, weights, steps=steps)
     if impossible := [p.constraint for p in qubo.penalties if p.form == "impossible"]:
-        message = f"The model is infeasible: no assignment meets the constraint {impossible[0]!r}."
-        raise RequirementError(message, "infeasible")
+        cause = f"no assignment meets the constraint {impossible[0]!r}"
+        if qubo.decoder.steps:
+            raise InputError(f"At the steps given, {cause}. Try smaller ones.")
+        raise RequirementError(f"The model is infeasible: {cause}.", "infeasible")
     content, certificate = _WRITERS[to](qubo), None
     if certify_seconds > 0:
         log.info("Certifying %d bits", qubo.num_bits)

@@ -1,5 +1,7 @@
 """`solve`: a model file down the same path as `run`, with no language model."""
 
+from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -8,22 +10,30 @@ from qwright.agents.players import Players
 from qwright.agents.stock_application import MODEL_FILE_BUILDER
 from qwright.compiler.reading import read_model
 from qwright.record.folder import RunFolder
+from qwright.record.inputs import fingerprint
 from qwright.record.results import RunResult
 from qwright.settings import load_settings
 from qwright.workflows.application.optimization import Optimization
 from qwright.workflows.common import carry_out
 from qwright.workflows.run import build_and_verify
 
+GIVEN_MODEL = "given-model.json"
 _NO_MODEL: dict[str, Any] = {"model": None, "models": {}}
 
 
-def solve(file: str | Path, *, out: str | Path | None = None, **settings: Any) -> RunResult:
-    """Solve the model in an LP or JSON file, and verify the answer."""
-    chosen, path = load_settings(**settings).model_copy(update=_NO_MODEL), Path(file)
-    arguments = {"file": str(path.absolute())}
-    folder = RunFolder.create(
-        out, command="solve", arguments=arguments, inputs=[path], settings=chosen
-    )
+def solve(file: object, *, out: str | Path | None = None, **settings: Any) -> RunResult:
+    """Solve a model file, or anything else that `read_model` takes, and verify the answer."""
+    chosen = load_settings(**settings).model_copy(update=_NO_MODEL)
+    start = partial(RunFolder.create, out, command="solve", settings=chosen)
+    if isinstance(file, str | PathLike):
+        path = Path(file)
+        folder = start(arguments={"file": str(path.absolute())}, inputs=[path])
+    else:
+        # The application reads its model from a file, and so does `resume`.
+        stored, folder = read_model(file).to_json(), start(arguments={}, inputs=[])
+        folder.write(GIVEN_MODEL, stored)
+        folder.record.inputs = [fingerprint(folder.path / GIVEN_MODEL)]
+        folder.record.arguments = {"file": folder.record.inputs[0].path}
     return carry_out(folder, proceed)
 
 

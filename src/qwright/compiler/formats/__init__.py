@@ -1,1 +1,1 @@
-"""LP and MPS files. HiGHS reads them, once what it does not know has been set aside."""
+"""Models as other tools hold them: LP and MPS files, dimod's objects and matrices."""

@@ -136,7 +136,7 @@ def _settle(result: CaseResult, case: Case, mismatch: Mismatch | None) -> CaseRe
 
 def _optima(
     model: Model, certificate: Certificate, case: Case, seconds: float
-) -> tuple[list[dict[str, int]], bool]:
+) -> tuple[list[dict[str, Any]], bool]:
     """List optimal assignments by forbidding each in turn, and say whether that is all of them."""
     assert certificate.solution is not None
     assert certificate.optimum is not None
@@ -146,8 +146,9 @@ def _optima(
     most, seconds = (_MANY_OPTIMA, seconds) if case.value is None else (_FEW_OPTIMA, seconds / 10)
     rest, deadline = model.copy(), time.monotonic() + seconds
     while len(optima) < most and (left := deadline - time.monotonic()) > 0:
-        last = [optima[-1][name] for name in model.names]
-        rest.require(total(_distance(rest, i, value) for i, value in enumerate(last)) >= 1)
+        last = model.ordered(optima[-1])
+        whole = [i for i, variable in enumerate(model.variables) if not variable.is_continuous]
+        rest.require(total(_distance(rest, i, last[i]) for i in whole) >= 1)
         other = solve_exactly(rest, left)
         if not other.proven:
             break
@@ -155,7 +156,7 @@ def _optima(
             other.objective, certificate.optimum, rel_tol=1e-12, abs_tol=1e-9
         ):
             return optima, True
-        optima.append(dict(zip(model.names, model.ordered(other.values or ()), strict=True)))
+        optima.append(model.solution(other.values or ()))
     return optima, False
 
 
