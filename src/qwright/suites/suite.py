@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -37,6 +38,16 @@ class Coverage:
     unjoined: str | None = None
 
 
+@dataclass(frozen=True)
+class Fixture:
+    """Setup that several tests share. Its time is paid once if any of them runs."""
+
+    name: str
+    seconds: float
+    users: frozenset[str]
+    scope: str = "session"
+
+
 @dataclass(frozen=True, eq=False)
 class Suite:
     """The candidate tests, in the order of the data."""
@@ -49,6 +60,23 @@ class Suite:
     notes: list[str] = field(default_factory=list)
     # Tests that the data knows but that never ran, and so are not candidates.
     skipped: tuple[str, ...] = ()
+    # The ids of the tests that carry each marker.
+    markers: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    # The column "time" is then in seconds, and leaves their time out.
+    fixtures: Sequence[Fixture] = ()
+    # Which test reaches what has changed since the recording; None where that is not known.
+    change: Coverage | None = None
+    # Which test opens which file.
+    opened: Coverage | None = None
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        """Each test's position."""
+        return {test: row for row, test in enumerate(self.ids)}
+
+    def fixtures_of(self, column: str) -> Sequence[Fixture]:
+        """The shared fixtures that add to a column's total."""
+        return self.fixtures if column == "time" else ()
 
     @property
     def headers(self) -> tuple[str, ...]:
