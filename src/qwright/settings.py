@@ -100,7 +100,7 @@ class Settings(BaseSettings):
     @property
     def runs_application(self) -> bool:
         """Whether the generated application answers, and no solver or sampler in its place."""
-        return self.solver == self.sampler == "qaoa"
+        return self.solver == sampler_name(self.sampler) == "qaoa"
 
     def solver_name(self, kernel: str) -> str:
         """What gives the answer to a task for this kernel."""

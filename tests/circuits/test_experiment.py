@@ -7,7 +7,7 @@ from qiskit.circuit.random import random_circuit
 from qiskit.providers.fake_provider import GenericBackendV2
 from qiskit.quantum_info import SparsePauliOp, Statevector
 
-from qwright.circuits.ansatz import Ansatz, Listing
+from qwright.circuits.ansatz import Ansatz
 from qwright.circuits.experiment import (
     Observable,
     bases_of,
@@ -16,6 +16,7 @@ from qwright.circuits.experiment import (
     measured,
     measuring_circuits,
 )
+from qwright.listing import Listing
 from qwright.solver.backends import sampler
 
 LINE = GenericBackendV2(5, coupling_map=[[q, q + 1] for q in range(4)], noise_info=False, seed=1)

@@ -5,11 +5,11 @@ from qiskit.circuit.random import random_circuit
 from qiskit.quantum_info import Statevector
 from support.circuits import PROTOCOL, clauses, described, judged, module, named_task, task_of
 
-from qwright.circuits.angles import Angle, AngleError
 from qwright.circuits.ansatz import Ansatz
 from qwright.circuits.assessment import assess, judge
 from qwright.circuits.export import describe
 from qwright.circuits.interface import Description
+from qwright.listing.angles import Angle, AngleError
 from qwright.settings import Settings
 
 H2, RING = named_task("h2"), named_task("maxcut-ring8")

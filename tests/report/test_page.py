@@ -7,12 +7,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from qiskit import QuantumCircuit, qasm3
+from qiskit import QuantumCircuit
 from support.data_files import write
 from support.kernels import FLAGS, RING, run_grover, run_vqe
 
 import qwright
 from qwright.errors import InputError, QwrightError, RequirementError, WaitingForReply
+from qwright.listing import Listing
+from qwright.listing.writing import listing_of
+from qwright.record.answers import Answer
 from qwright.record.folder import RunFolder
 from qwright.record.results import RunResult
 from qwright.record.schema import Result
@@ -21,8 +24,10 @@ from qwright.report.page import write_report
 from qwright.report.page_charts import progress
 from qwright.report.page_circuit import draw_circuit
 from qwright.settings import load_settings
+from qwright.solver.runner import CircuitRunner
 from qwright.suites.insight import build_insight
 from qwright.suites.suite import Column, Suite
+from qwright.workflows.application.observing import observe
 from qwright.workflows.common import carry_out
 
 HOSTILE = [
@@ -162,18 +167,19 @@ def test_a_general_model_gets_a_table_of_its_solution(visit):
 @pytest.mark.parametrize(
     ("outcome", "expected"),
     [
-        (lambda: run_vqe(RING, layers=1), ["Energy 0", "<title>ry("]),
-        (lambda: run_grover(FLAGS), ["0 clauses broken", "of its 256 shots"]),
+        (lambda runner: run_vqe(RING, layers=1, runner=runner), ["Energy 0", "<title>ry("]),
+        (lambda runner: run_grover(FLAGS, runner=runner), ["0 clauses broken", "of its 256 shots"]),
     ],
     ids=["vqe", "grover"],
 )
 def test_other_kernels_show_their_circuit(finished, outcome, expected):
-    evidence = outcome().model_dump(mode="json")
+    answer = Answer(objective=0, evidence=outcome(runner := CircuitRunner()))
+    observe(answer, runner.log)
 
     def replace_kernel(record):
         record["stages"] = [s for s in record["stages"] if s["name"] == "combination"]
-        record["stages"][0]["artifact"]["answer"]["evidence"] = evidence
-        record["result"] |= {"solver": evidence["kernel"], "objective": 0}
+        record["stages"][0]["artifact"]["answer"] = answer.model_dump(mode="json")
+        record["result"] |= {"solver": answer.evidence.kernel, "objective": 0}
 
     page = altered(finished, replace_kernel).read_text()
     assert all(text in page for text in [*expected, '<svg class="circuit"'])
@@ -247,7 +253,7 @@ def test_a_drawing_has_the_circuits_gates_in_order_on_their_wires():
     circuit.rzz(0.5, 2, 10)
     circuit.ccx(0, 10, 2)
     circuit.measure_all()
-    drawing = draw_circuit(qasm3.dumps(circuit))
+    drawing = draw_circuit(Listing(**listing_of(circuit)))
     first, second, third, *measures = drawing.gates
     assert (first.label, first.boxes) == ("H", [10])
     assert (second.name, second.angles, second.dots) == ("rzz", "0.5", [2, 10])

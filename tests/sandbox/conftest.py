@@ -3,7 +3,7 @@ import textwrap
 import pytest
 
 from qwright.sandbox import isolation
-from qwright.sandbox.execution import run_script
+from qwright.sandbox.execution import Sandbox
 
 WORKS = {"bubblewrap": isolation.bubblewrap_works, "landlock": isolation.landlock_works}
 
@@ -17,10 +17,9 @@ def backend(request, monkeypatch):
 
 
 @pytest.fixture
-def run(tmp_path):
-    def run_source(source, *args, **options):
-        script = tmp_path / "main.py"
-        script.write_text(textwrap.dedent(source))
-        return run_script(script, [str(argument) for argument in args], **options)
+def run():
+    def run_source(source, *args, on_progress=None, serve=None, **options):
+        arguments = [str(argument) for argument in args]
+        return Sandbox(**options).run(textwrap.dedent(source), arguments, {}, on_progress, serve)
 
     return run_source

@@ -1,7 +1,10 @@
+import errno
 import json
 import subprocess
 import sys
+from pathlib import Path
 
+import psutil
 import pytest
 
 from qwright.errors import InputError
@@ -121,3 +124,36 @@ def test_a_function_reads_the_inputs_that_it_is_given(tmp_path):
     (tmp_path / "n.txt").write_text("7")
     source = "def f(path): return int(open(path).read())"
     assert call_function(source, "f", str(tmp_path / "n.txt"), inputs=[tmp_path]).value == 7
+
+
+ASKING = """
+    from qwright.sandbox.pipe import ask
+    print("before", end="")
+    print(len(ask(b"x" * 700_000)), len(ask(b"x" * 700_000)))
+"""
+
+
+def test_requests_are_served_and_do_not_count_as_output(run):
+    ran = run(ASKING, serve=lambda request: request.strip() * 2, limits=Limits(output_mb=1))
+    assert ran.stdout.split()[-1] == "1400001"
+
+
+def test_ctrl_c_while_serving_ends_the_child_and_its_scratch_folder(run, tmp_path, monkeypatch):
+    def interrupted(request):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    before = set(psutil.Process().children())
+    with pytest.raises(KeyboardInterrupt):
+        run(ASKING, serve=interrupted)
+    assert set(psutil.Process().children()) <= before
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_full_temporary_folder_gets_one_true_line(run, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("shutil.copy", full)
+    with pytest.raises(InputError, match=r"temporary folder \(No space left on device\)"):
+        run("", numba_cache=Path(__file__).parent)

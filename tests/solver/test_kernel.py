@@ -11,7 +11,7 @@ from support.ising import qiskit_state, random_cost
 
 from qwright.solver.circuit import qaoa_circuit
 from qwright.solver.kernel import qaoa_energy, qaoa_gradient, qaoa_probabilities
-from qwright.solver.kernel_cache import warm
+from qwright.solver.kernel_cache import compiled, warm
 from qwright.solver.training import ramp, train
 
 GAMMAS, BETAS = [0.4, -1.3, 7.0], [-0.6, 2.1, np.pi / 2]
@@ -111,3 +111,18 @@ def test_an_unwritable_cache_is_done_without(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "file")
     assert warm() is None
+
+
+def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path)
+
+    def double(number):
+        return 2 * number
+
+    assert compiled()(double)(1) == 2
+    for pattern in ("*.nbc", "*.nbi"):
+        (file,) = tmp_path.rglob(pattern)
+        file.write_bytes(file.read_bytes()[:30])
+        assert compiled()(double)(2) == 4
+        assert (again := compiled()(double))(3) == 6
+        assert again.stats.cache_hits

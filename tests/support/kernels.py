@@ -3,10 +3,11 @@
 from qiskit import QuantumCircuit
 from qiskit.circuit.library import real_amplitudes
 
+from qwright.blocks.primitives import HandingEstimator, HandingSampler
 from qwright.model.cnf import Cnf, exactly
 from qwright.model.hamiltonian import PauliSum, transverse_field_ising
-from qwright.solver.backends import estimator, sampler
 from qwright.solver.grover import GroverSearch, diffuser, phase_oracle
+from qwright.solver.runner import CircuitRunner
 from qwright.solver.vqe import minimize_energy
 
 # The bundled examples.
@@ -27,9 +28,11 @@ FLAGS = Cnf(
 FLAGS_SOLUTION = {"search": 1, "cache": 1, "wishlist": 0, "reviews": 1, "guest": 1, "export": 0}
 
 
-def run_vqe(hamiltonian, layers=3, backend="aer", **options):
+def run_vqe(hamiltonian, layers=3, runner=None, **options):
     ansatz = real_amplitudes(hamiltonian.num_qubits, reps=layers)
-    return minimize_energy(ansatz, hamiltonian, estimator(backend), **options)
+    return minimize_energy(
+        ansatz, hamiltonian, HandingEstimator((runner or CircuitRunner()).serve), **options
+    )
 
 
 def grover_circuit(cnf, iterations):
@@ -43,8 +46,8 @@ def grover_circuit(cnf, iterations):
     return circuit
 
 
-def run_grover(cnf, build=grover_circuit, schedule=None):
-    search, backend = GroverSearch(cnf), sampler()
+def run_grover(cnf, build=grover_circuit, schedule=None, runner=None):
+    search, backend = GroverSearch(cnf), HandingSampler((runner or CircuitRunner()).serve, 0)
     for iterations in schedule or search:
         circuit = build(cnf, iterations)
         counts = backend.run([circuit], shots=256).result()[0].data.c.get_counts()

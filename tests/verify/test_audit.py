@@ -5,15 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
-from qiskit import QuantumCircuit
-from qiskit.circuit.library import qaoa_ansatz
+from support.sampling import run_search
 
 from qwright.model import Model, dot
 from qwright.record.trace import START, Trace
-from qwright.solver.backends import sampler
-from qwright.solver.circuit import qaoa_circuit
-from qwright.solver.ising import Ising
-from qwright.solver.search import Search, SearchOptions
 from qwright.verify.audit import audit_trace
 
 QUBITS = 8
@@ -28,24 +23,14 @@ def knapsack():
     return model
 
 
-def searched(model, build=qaoa_circuit, tamper=lambda block, counts: counts, **options):
+def searched(model, **options):
     defaults = {"qubits": QUBITS, "start": "cold", "max_blocks": 6, "shots": 256, "layers": 2}
-    search, backend = Search(model, SearchOptions(**defaults | options)), sampler()
-    for block in search:
-        circuit = build(block.cost, *search.train(block))
-        counts = backend.run([circuit], shots=block.shots).result()[0].join_data().get_counts()
-        search.accept(block, circuit, tamper(block, counts))
-    return search.outcome()
+    return run_search(model, circuits=True, **defaults | options)
 
 
 def failures(trace, values, model=None, cold=True, max_qubits=QUBITS):
     checks = audit_trace(model or knapsack(), trace, values, cold, max_qubits, seed=0)
     return {check.name: check.detail for check in checks if not check.passed}
-
-
-def failures_of(**arguments):
-    outcome = searched(knapsack(), **arguments)
-    return failures(outcome.trace, outcome.values)
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +51,7 @@ def test_an_honest_search_passes_every_check(honest):
     checks = audit_trace(knapsack(), honest.trace, honest.values, True, QUBITS, 0)
     assert any(honest.values)
     assert {check.name: check.passed for check in checks} == dict.fromkeys(
-        ["qubit budget", "start", "moves", "objectives", "circuit", "samples"], True
+        ["qubit budget", "start", "moves", "objectives"], True
     )
 
 
@@ -85,87 +70,6 @@ def test_integer_variables_are_decoded():
     assert not failures(outcome.trace, outcome.values, model)
 
 
-def with_cx(cost, gammas, betas):
-    """On mirrored qubits, with nested gates and other rotations for the same effect."""
-    circuit = QuantumCircuit(cost.num_qubits, cost.num_qubits)
-    wires = circuit.qubits[::-1]
-    circuit.ry(math.pi / 2, wires)
-    for gamma, beta in zip(gammas, betas, strict=True):
-        layer = QuantumCircuit(cost.num_qubits, name="cost γ")
-        for i, j, weight in cost.couplings:
-            layer.cx(i, j)
-            layer.rz(2 * gamma * weight, j)
-            layer.cx(i, j)
-        for qubit, field in enumerate(cost.fields):
-            layer.p(2 * gamma * field, qubit)
-        circuit.append(layer.to_gate(), wires)
-        circuit.barrier()
-        circuit.r(2 * beta, 0, wires)
-    circuit.measure(wires, circuit.clbits)
-    return circuit
-
-
-def with_ansatz(cost, gammas, betas):
-    circuit = qaoa_ansatz(cost.to_operator(), reps=len(gammas)).assign_parameters(betas + gammas)
-    return circuit.measure_all(inplace=False)
-
-
-@pytest.mark.parametrize("build", [with_cx, with_ansatz])
-def test_a_circuit_is_judged_by_what_it_does(build):
-    assert not failures_of(build=build)
-
-
-def times(factor, angles):
-    return [factor * angle for angle in angles]
-
-
-def mirrored(cost):
-    last = cost.num_qubits - 1
-    return Ising(cost.fields[::-1], tuple((last - j, last - i, w) for i, j, w in cost.couplings))
-
-
-@pytest.mark.parametrize(
-    ("change", "advice"),
-    [
-        (lambda c, g, b: (c, times(-1, g), b), "rz and rzz gates have the wrong sign"),
-        (lambda c, g, b: (c, g, times(0.5, b)), "rx gates lack the factor 2"),
-        (lambda c, g, b: (Ising(c.fields), g, b), "rzz gates are missing"),
-        (lambda c, g, b: (mirrored(c), g, b), "qubits are reversed"),
-        (lambda c, g, b: (c, b, g), "swapped"),
-        (lambda c, g, b: (c, [], []), "no layers"),
-        (lambda c, g, b: (c, times(1.01, g), b), "fidelity 0.99"),
-    ],
-)
-def test_a_wrong_circuit_is_caught_and_explained(change, advice):
-    found = failures_of(build=lambda *arguments: qaoa_circuit(*change(*arguments)), max_blocks=2)
-    assert advice in found["circuit"]
-
-
-def uniform(block, counts):
-    chance, width = random.Random(block.number), len(block.bits)
-    keys = [format(chance.getrandbits(width), f"0{width}b") for _ in range(block.shots)]
-    return {key: keys.count(key) for key in keys}
-
-
-def all_on_the_optimum(block, counts):
-    return {format(block.cost.diagonal.argmin(), f"0{len(block.bits)}b"): block.shots}
-
-
-def backwards(block, counts):
-    return {key[::-1]: count for key, count in counts.items()}
-
-
-@pytest.mark.parametrize(
-    ("tamper", "advice"),
-    [(uniform, "uniform"), (all_on_the_optimum, "too often"), (backwards, "reversed")],
-)
-@pytest.mark.parametrize("shots", [32, 1024])
-def test_forged_counts_are_caught(tamper, advice, shots):
-    found = failures_of(tamper=tamper, shots=shots)
-    assert found.keys() == {"samples"}
-    assert advice in found["samples"]
-
-
 def test_an_answer_that_moved_with_no_circuit_is_caught(trace, honest):
     trace.blocks, trace.final = [], START
     assert "No circuit ran" in failures(trace, honest.values)["moves"]
@@ -174,7 +78,7 @@ def test_an_answer_that_moved_with_no_circuit_is_caught(trace, honest):
 def test_moves_of_a_classical_sampler_are_caught(trace, honest):
     for block in trace.blocks:
         block.witness = None
-    assert failures(trace, honest.values).keys() == {"moves", "circuit", "samples"}
+    assert failures(trace, honest.values).keys() == {"moves"}
 
 
 def test_a_move_that_was_never_sampled_is_caught(trace, honest):
@@ -207,11 +111,6 @@ def test_a_warm_start_is_not_cold():
 
 def test_the_qubit_budget_is_held(trace, honest):
     assert failures(trace, honest.values, max_qubits=QUBITS - 1).keys() == {"qubit budget"}
-
-
-def test_angles_must_be_on_record(trace, honest):
-    first_move(trace).witness.gammas = first_move(trace).witness.betas = []
-    assert "search.train" in failures(trace, honest.values)["circuit"]
 
 
 def places(node, path=()):

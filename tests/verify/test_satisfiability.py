@@ -7,6 +7,8 @@ from qiskit import QuantumCircuit
 from support.kernels import FLAGS, FLAGS_SOLUTION, run_grover
 
 from qwright.model.cnf import Cnf
+from qwright.solver.runner import CircuitRunner
+from qwright.verify.audit_samples import audit_grover
 from qwright.verify.satisfiability import decide, examine_grover
 from qwright.verify.verdict import weigh
 
@@ -25,13 +27,21 @@ def test_too_many_variables_are_left_undecided():
     assert decide(Cnf.from_dimacs("p cnf 60 0")).status == "unknown"
 
 
+RUNNER = CircuitRunner()
+
+
+def searched(*arguments, **keywords):
+    return run_grover(*arguments, **keywords, runner=RUNNER)
+
+
 @pytest.fixture(scope="module")
 def outcome():
-    return run_grover(FLAGS)
+    return searched(FLAGS)
 
 
-def judged(outcome, assignment=FLAGS_SOLUTION, cnf=FLAGS, max_qubits=24):
-    evidence = weigh(examine_grover(cnf, outcome, assignment, 0, max_qubits), decide(cnf), 1e-3)
+def judged(outcome, assignment=FLAGS_SOLUTION, cnf=FLAGS):
+    _, circuit = audit_grover(outcome, RUNNER.log)
+    evidence = weigh(examine_grover(cnf, outcome, circuit, assignment, 0), decide(cnf), 1e-3)
     return f"{evidence.verdict}: {evidence.reason}"
 
 
@@ -41,7 +51,7 @@ def test_the_example_is_cross_checked(outcome):
 
 def test_common_solutions_need_no_iteration():
     cnf = Cnf(variables=["a", "b"], clauses=[["a", "b"]])
-    outcome = run_grover(cnf)
+    outcome = searched(cnf)
     assert outcome.iterations == 0
     assert judged(outcome, outcome.assignment, cnf).startswith("cross_checked")
 
@@ -61,11 +71,11 @@ def test_a_classical_answer_written_into_the_qubits_is_off_spec():
         circuit.measure(range(6), range(6))
         return circuit
 
-    assert "not 6 Grover iterations" in judged(run_grover(FLAGS, written, [6]))
+    assert "not 6 Grover iterations" in judged(searched(FLAGS, written, [6]))
 
 
 def test_a_lucky_uniform_sample_is_off_spec():
-    lucky = run_grover(FLAGS, schedule=[0])
+    lucky = searched(FLAGS, schedule=[0])
     assert lucky.assignment == FLAGS_SOLUTION
     assert judged(lucky).startswith("off_spec")
 
@@ -73,12 +83,9 @@ def test_a_lucky_uniform_sample_is_off_spec():
 @pytest.mark.parametrize(
     ("forgery", "reason"),
     [
-        ({"counts": {"011011": 256}}, "not plausible"),
-        ({"counts": {"000000": 1}}, "not among its samples"),
-        ({"counts": {"11": 1}}, "6 binary digits"),
+        ({"counts": {"011011": 255}}, "No circuit that ran"),
         ({"iterations": 3}, "not 3 Grover iterations"),
-        ({"iterations": 10**400}, "cannot hold"),
-        ({"qasm": "junk"}, "unusable"),
+        ({"iterations": 10**400}, "must hold"),
     ],
 )
 def test_a_forged_record_is_off_spec(outcome, forgery, reason):
@@ -87,5 +94,14 @@ def test_a_forged_record_is_off_spec(outcome, forgery, reason):
     assert reason in found
 
 
-def test_the_qubit_budget_counts_work_qubits(outcome):
-    assert "10 qubits" in judged(outcome, max_qubits=8)
+def test_one_plausible_forged_shot_is_caught():
+    cnf = Cnf(variables=["a", "b"], clauses=[["a", "b"]])
+    outcome = searched(cnf)
+    outcome.counts["00"] -= 1
+    outcome.counts["11"] += 1
+    assert judged(outcome, outcome.assignment, cnf).startswith("off_spec")
+
+
+def test_the_qubit_budget_counts_work_qubits():
+    with pytest.raises(ValueError, match="10 qubits, and the limits allow 8"):
+        run_grover(FLAGS, runner=CircuitRunner(max_qubits=8))

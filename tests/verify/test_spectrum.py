@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
-from qiskit import QuantumCircuit, qasm3
 from support.kernels import RING, run_vqe
 
+from qwright.listing.log import CircuitLog
 from qwright.model.hamiltonian import PauliSum, heisenberg, transverse_field_ising
+from qwright.solver.runner import CircuitRunner
+from qwright.verify.audit_samples import audit_vqe
 from qwright.verify.spectrum import examine_vqe, ground_energy
 from qwright.verify.verdict import weigh
 
@@ -30,39 +32,41 @@ def test_a_matrix_too_large_is_not_built():
     assert ground_energy(heisenberg(40, 1)).status == "unknown"
 
 
+def observed(**options):
+    runner = CircuitRunner()
+    return run_vqe(RING, starts=1, runner=runner, **options), runner.log
+
+
 @pytest.fixture(scope="module")
-def outcome():
-    return run_vqe(RING, starts=1)
+def honest():
+    return observed()
 
 
-def verdict(outcome, reported=None, max_qubits=24):
-    findings = examine_vqe(RING, outcome, reported or outcome.energy, max_qubits)
+def verdict(outcome, log, **forgery):
+    outcome = outcome.model_copy(update=forgery)
+    checks, circuit = audit_vqe(outcome, log)
+    findings = examine_vqe(RING, outcome, circuit, outcome.energy)
+    findings.provenance.extend(checks)
     return weigh(findings, ground_energy(RING), 1e-3).verdict
 
 
-def test_the_example_is_cross_checked(outcome):
-    assert verdict(outcome) == "cross_checked"
+def test_the_example_is_cross_checked(honest):
+    assert verdict(*honest) == "cross_checked"
 
 
 def test_a_weak_ansatz_is_a_mismatch():
-    assert verdict(run_vqe(RING, layers=0, starts=1)) == "mismatch"
+    assert verdict(*observed(layers=0)) == "mismatch"
 
 
-def test_the_exact_energy_with_another_circuit_is_a_false_value(outcome):
-    forged = outcome.model_copy(update={"qasm": qasm3.dumps(QuantumCircuit(4))})
-    findings = examine_vqe(RING, forged, ground_energy(RING).objective, 24)
-    assert findings.objective == pytest.approx(-3.7)
-    assert not findings.value.passed
+def test_claims_that_the_estimator_never_made_are_caught(honest):
+    outcome, _ = honest
+    nudged = {name: angle + 1e-9 for name, angle in outcome.parameters.items()}
+    assert verdict(*honest, energy=outcome.energy - 0.01) == "mismatch"
+    assert verdict(*honest, energy=outcome.energy - 1e-9) == "off_spec"
+    assert verdict(*honest, evaluations=outcome.evaluations + 1) == "off_spec"
+    assert verdict(*honest, parameters=nudged) == "failed"
+    assert verdict(outcome, CircuitLog()) == "failed"
 
 
-def test_a_state_that_was_not_tuned_is_off_spec(outcome):
-    assert verdict(outcome.model_copy(update={"parameters": {}})) == "off_spec"
-
-
-@pytest.mark.parametrize("qasm", ["", "qubit[3] q;", "qubit[5] q;"])
-def test_an_unusable_circuit_fails(outcome, qasm):
-    assert verdict(outcome.model_copy(update={"qasm": qasm})) == "failed"
-
-
-def test_the_qubit_budget_is_held(outcome):
-    assert verdict(outcome, max_qubits=3) == "failed"
+def test_a_state_that_was_not_tuned_is_off_spec(honest):
+    assert verdict(*honest, evaluations=1) == "off_spec"

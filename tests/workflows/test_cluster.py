@@ -7,7 +7,7 @@ import psutil
 import pytest
 from support.cluster import dask_cluster, wait_until
 
-from qwright.sandbox.execution import run_script
+from qwright.sandbox.execution import Sandbox
 from qwright.sandbox.isolation import best_isolation
 from qwright.solver.executors import run_each
 
@@ -40,11 +40,11 @@ def test_code_on_a_worker_reads_its_data_and_no_other_file(tmp_path):
     data, private = tmp_path / "data.txt", tmp_path / "private.txt"
     data.write_text("7")
     private.write_text("8")
-    script = tmp_path / "show.py"
-    script.write_text("import sys\nprint(open(sys.argv[1]).read())")
 
     def show(file):
-        return run_script(script, [str(file)], inputs=[data])
+        return Sandbox(inputs=[data]).run(
+            "import sys\nprint(open(sys.argv[1]).read())", [str(file)]
+        )
 
     with dask_cluster(tmp_path) as cluster:
         results = run_each(show, [data, private], scheduler=cluster.address)

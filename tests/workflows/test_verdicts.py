@@ -14,8 +14,11 @@ from qwright.workflows.application import optimization
 SAMPLED = "sample(sampler, circuit, block.shots)"
 BEST = "best = search.outcome()"
 ACCEPT = f"search.accept(block, circuit, {SAMPLED})"
-# The optimum of the small suite, t-1, login and t_1, on a block that holds every test.
-FORGED = '{"".join("1" if bit in (0, 1, 2) else "0" for bit in block.bits[::-1]): block.shots}'
+# True counts, but for one shot that goes from one state to another.
+FORGED = (
+    "(lambda c: (lambda k: c | {k[0]: c[k[0]] + 1, k[-1]: c[k[-1]] - 1})(sorted(c, key=c.get)))"
+    f"({SAMPLED})"
+)
 
 
 def run_with(monkeypatch, old="", new="", **settings):
@@ -55,7 +58,7 @@ def run_with(monkeypatch, old="", new="", **settings):
         "reversed bits",
         "false value",
         "no circuit on record",
-        "forged counts",
+        "one forged shot",
         "forged trace",
         "blueprint ignored",
         "loosened limit",

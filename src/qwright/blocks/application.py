@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from qwright.blocks.job import Job
 from qwright.errors import InputError, QwrightError, describe_invalid
 from qwright.record.answers import Answer
+from qwright.sandbox import pipe
 from qwright.solver.options import SearchOptions
 
 OPTIONS_FILE = "settings.json"
@@ -39,6 +40,7 @@ def step(function: Callable[Parameters, Returned]) -> Callable[Parameters, Retur
 def run_application(main: Callable[[Job], Mapping[str, Any]]) -> NoReturn:
     """Parse the arguments, call `main(job)`, and print the answer that it returns."""
     arguments = _parser().parse_args()
+    pipe.connected = arguments.evidence
     progress = logging.getLogger("qwright")
     progress.addHandler(logging.StreamHandler())
     progress.setLevel(logging.INFO)
@@ -67,7 +69,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--data", type=Path, action="extend", nargs="+", default=[], metavar="FILE")
     add("--json", action="store_true", help="print one JSON object")
     add("--out", type=Path, metavar="DIR", help="write the selection for pytest --qwright-select")
-    add("--backend", default="aer", help="aer, a fake backend or an IBM device")
+    add("--backend", help="aer, a fake backend or an IBM device")
     add("--yes", action="store_true", help="use a real device without asking")
     add("--seed", type=int)
     add("--qubits", type=int, help="the size of a block")
@@ -86,6 +88,9 @@ def _options(arguments: argparse.Namespace) -> SearchOptions:
     flags = {name: getattr(arguments, name, None) for name in SearchOptions.model_fields}
     try:
         stored = SearchOptions.model_validate_json(path.read_bytes() if path.exists() else "{}")
+        # An application from before rounds ran on Aer, and its seeds go on giving those samples.
+        if path.exists() and "round_blocks" not in stored.model_fields_set:
+            arguments.backend = arguments.backend or "aer"
         given = {name: value for name, value in flags.items() if value is not None}
         return SearchOptions(**stored.model_dump() | given)
     except ValidationError as error:
@@ -93,9 +98,7 @@ def _options(arguments: argparse.Namespace) -> SearchOptions:
 
 
 def _confirm_device(arguments: argparse.Namespace, options: SearchOptions) -> None:
-    from qwright.solver.backends import is_remote
-
-    if arguments.yes or not is_remote(arguments.backend):
+    if arguments.yes or not (arguments.backend or "").startswith("ibm_"):
         return
     size = f"This sends up to {options.max_blocks} jobs, one after another, to {arguments.backend}."
     print(f"{size} Go on? [y/N] ", end="", file=sys.stderr, flush=True)
@@ -115,6 +118,8 @@ def _deliver(answer: Answer, job: Job, arguments: argparse.Namespace) -> None:
         # On a line of its own, whatever the program printed before.
         print(f"\n{answer.model_dump_json()}")
         return
+    if stopped := answer.quantum_work().stopped_by == "deadline":
+        print("The clock stopped the search: allow more with --seconds.", file=sys.stderr)
     if not answer.claims_feasible:
         raise QwrightError("No solution was found that meets every constraint on this data.")
     if arguments.out and answer.selected is not None:
@@ -123,7 +128,7 @@ def _deliver(answer: Answer, job: Job, arguments: argparse.Namespace) -> None:
         write_selection(arguments.out, job.suite(), answer.selected)
     shown = answer.model_dump(include={"selected", "solution", "objective"}, exclude_none=True)
     if arguments.json:
-        print(json.dumps(shown))
+        print(json.dumps(shown | ({"stopped_by": "deadline"} if stopped else {})))
         return
     for line in answer.selected or [f"{k} = {v}" for k, v in (answer.solution or {}).items()]:
         print(line)

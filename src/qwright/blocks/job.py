@@ -1,15 +1,18 @@
 """One run of an application: its data, its options, and the tools that they configure."""
 
+import sys
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from qwright.errors import InputError
+from qwright.sandbox import pipe
 from qwright.solver import clock
 from qwright.solver.options import SearchOptions
 
 if TYPE_CHECKING:
     from qwright.model import Model
+    from qwright.solver.runner import CircuitRunner
     from qwright.solver.search import Search
     from qwright.suites.suite import Suite
 
@@ -24,7 +27,7 @@ class Job:
         self,
         files: list[Path],
         options: SearchOptions | None = None,
-        backend: str = "aer",
+        backend: str | None = None,
         part: tuple[int, int] = (0, 1),
         started: float | None = None,
     ) -> None:
@@ -71,15 +74,23 @@ class Job:
 
     def sampler(self) -> Any:
         """A seeded SamplerV2 on the chosen backend; it transpiles by itself."""
-        from qwright.solver.backends import sampler
+        from qwright.blocks.primitives import HandingSampler
 
-        return sampler(self._backend, self.seed)
+        if pipe.connected:
+            return HandingSampler(pipe.ask, self.seed)
+        return HandingSampler(self._runner.serve, self.seed, self._runner.direct_sampler)
 
     def estimator(self) -> Any:
         """An EstimatorV2 on the chosen backend; exact on the simulator."""
-        from qwright.solver.backends import estimator
+        from qwright.blocks.primitives import HandingEstimator
 
-        return estimator(self._backend, self.seed)
+        return HandingEstimator(pipe.ask if pipe.connected else self._runner.serve)
+
+    @cached_property
+    def _runner(self) -> "CircuitRunner":
+        from qwright.solver.runner import CircuitRunner
+
+        return CircuitRunner(self._backend, self.seed)
 
     @cached_property
     def _suite(self) -> "Suite":
@@ -87,4 +98,8 @@ class Job:
 
         if not self._files:
             raise InputError("Give the test suite's files with --data.")
-        return read_suite(self._files)
+        suite = read_suite(self._files)
+        for coverage in suite.coverages.values():
+            if coverage.unjoined:
+                print(f"warning: {coverage.unjoined}", file=sys.stderr)
+        return suite

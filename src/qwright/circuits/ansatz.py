@@ -1,51 +1,25 @@
 """A parameterized circuit outside the sandbox, rebuilt from its listing and simulated by Qiskit."""
 
-import hashlib
-import re
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel
 from qiskit import QuantumCircuit
-from qiskit.circuit import Gate
-from qiskit.circuit.library import get_standard_gate_name_mapping
 from qiskit.quantum_info import Statevector
 
-from qwright.circuits.angles import Angle, AngleError
+from qwright.listing import NOT_UNITARY, Listing, ListingError
+from qwright.listing.angles import Angle, AngleError
+from qwright.listing.reading import gate_of
 from qwright.solver.vqe import Landscape
 
 State = NDArray[np.complex128]
 Values = Sequence[float] | NDArray[np.float64]
 
-NOT_UNITARY = ("measure", "reset", "classical control")
 # Rounding leaves about 1e-15 an operation; a distance between states below this is no effect.
 NEGLIGIBLE = 1e-6
 _OUTSIDE_DOMAIN = 1e9
-_GATES = get_standard_gate_name_mapping()
-
-
-class UnknownGateError(ValueError):
-    """A step is not a standard gate, properly applied."""
-
-
-class Listing(BaseModel):
-    """A circuit as data: parameter names in order, and each step's name, qubits and angles."""
-
-    qubits: int
-    parameters: list[str]
-    steps: list[tuple[str, list[int], list[str]]]
-
-    @property
-    def sha256(self) -> str:
-        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
-
-    def spelled(self, formula: str) -> str:
-        """A formula with the module's own parameter names."""
-        names = {f"p{index}": name for index, name in enumerate(self.parameters)}
-        return re.sub(r"\bp\d+\b", lambda slot: names.get(slot[0], slot[0]), formula)[:200]
 
 
 class FormulaGate(NamedTuple):
@@ -64,24 +38,16 @@ class Ansatz:
     def __init__(self, listing: Listing) -> None:
         self.qubits, self.names = listing.qubits, listing.parameters
         self.gates = [
-            self._validated(FormulaGate(name, qubits, [Angle(text) for text in angles]))
+            self._validated(FormulaGate(name, qubits, [Angle(str(text)) for text in angles]))
             for name, qubits, angles in listing.steps
             if name not in NOT_UNITARY
         ]
         self.zero = np.zeros(len(self.names))
 
     def _validated(self, gate: FormulaGate) -> FormulaGate:
-        known = _GATES.get(gate.name)
-        if not (
-            isinstance(known, Gate)
-            and len(gate.angles) == len(known.params)
-            and len(gate.qubits) == len(set(gate.qubits)) == known.num_qubits
-            and set(gate.qubits) <= set(range(self.qubits))
-            and all(index < len(self.names) for index in gate.parameters)
-        ):
-            raise UnknownGateError(
-                f"{gate.name[:40]} is not a standard gate on the circuit's qubits"
-            )
+        gate_of(gate.name, gate.qubits, [0.0] * len(gate.angles), self.qubits)
+        if any(index >= len(self.names) for index in gate.parameters):
+            raise ListingError(f"{gate.name} has a parameter that the circuit does not declare")
         return gate
 
     def circuit(self, values: Values, only: Collection[int] | None = None) -> QuantumCircuit:
@@ -90,7 +56,8 @@ class Ansatz:
         given, zero = [float(value) for value in values], self.zero.tolist()
         for position, gate in enumerate(self.gates):
             used = given if only is None or position in only else zero
-            operation = _GATES[gate.name].base_class(*(angle.at(used) for angle in gate.angles))
+            angles = [angle.at(used) for angle in gate.angles]
+            operation = gate_of(gate.name, gate.qubits, angles, self.qubits)
             circuit.append(operation, gate.qubits, copy=False)
         return circuit
 

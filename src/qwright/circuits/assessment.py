@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from pydantic import BaseModel, ValidationError
 
 from qwright.circuits import qaoa, qsvm, vqe
-from qwright.circuits.angles import AngleError
-from qwright.circuits.ansatz import Ansatz, Listing, UnknownGateError
+from qwright.circuits.ansatz import Ansatz
 from qwright.circuits.evaluation import Evaluation, Metrics
 from qwright.circuits.interface import Description, RunSettings, interface_faults, run_settings
 from qwright.circuits.protocol import Diagnostic, Group, Protocol
 from qwright.circuits.tasks import CutTask, EnergyTask, Task
+from qwright.listing import Listing, ListingError
+from qwright.listing.angles import AngleError
 from qwright.sandbox.checks import static_check, syntax_check
 from qwright.sandbox.execution import Limits
 from qwright.sandbox.functions import inspect_module
@@ -86,7 +87,7 @@ def judge(module: Description, task: Task, protocol: Protocol) -> Assessment:
     except AngleError as error:
         message = f"The angle {listing.spelled(str(error))} is not always a finite real number."
         return _incomplete([("parameters", message)])
-    except UnknownGateError as error:
+    except ListingError as error:
         return _incomplete([("operations", f"The circuit cannot be evaluated: {error}.")])
     broken = [fault for fault in evaluation.faults if fault[0] not in protocol.waive]
     waived = [fault for fault in evaluation.faults if fault[0] in protocol.waive]

@@ -7,7 +7,6 @@ from typing import Any, get_args
 
 from pydantic import BaseModel
 
-from qwright.circuits.ansatz import NOT_UNITARY, Listing
 from qwright.circuits.protocol import CircuitLimits
 from qwright.circuits.tasks import (
     MOST_ITERATIONS,
@@ -18,6 +17,7 @@ from qwright.circuits.tasks import (
     Optimizer,
     Task,
 )
+from qwright.listing import NOT_UNITARY, Listing
 
 # A clause's name within its group, and what was observed.
 Faults = Iterator[tuple[str, str]]

@@ -11,7 +11,6 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from qwright.circuits.angles import Angle
 from qwright.circuits.ansatz import (
     NEGLIGIBLE,
     Ansatz,
@@ -25,6 +24,7 @@ from qwright.circuits.ansatz import (
 from qwright.circuits.evaluation import audit_random, effect_faults, idle_parameters, listed
 from qwright.circuits.interface import Faults
 from qwright.circuits.tasks import CutTask
+from qwright.listing.angles import Angle
 
 Terms = dict[tuple[int, ...], float]
 

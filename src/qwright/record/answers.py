@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, FiniteFloat
 
+from qwright.listing import Listing
+from qwright.record.evidence import Check
 from qwright.record.kernels import GroverOutcome, VqeOutcome
 from qwright.record.results import QuantumWork
 from qwright.record.trace import Outcome
@@ -11,6 +13,30 @@ class Sampling(BaseModel):
     """What the trusted side knows of where an answer's samples came from."""
 
     classical: bool = False
+    # What ran the circuits, and how much of it.
+    backend: str | None = None
+    jobs: int = 0
+    shots: int = 0
+    # The application's claims, held against what was run.
+    checks: list[Check] = []
+    # The circuit behind the answer of a VQE or a Grover search.
+    circuit: Listing | None = None
+
+    @classmethod
+    def of_parts(cls, parts: list["Sampling"]) -> "Sampling":
+        """A check passes only if it passes in every part."""
+        checks: dict[str, Check] = {}
+        for number, part in enumerate(parts, start=1):
+            for check in part.checks:
+                if check.name not in checks or checks[check.name].passed:
+                    said = f"Part {number}: {check.detail}"
+                    checks[check.name] = check.model_copy(update={"detail": said})
+        return cls(
+            backend=next((part.backend for part in parts if part.backend), None),
+            jobs=sum(part.jobs for part in parts),
+            shots=sum(part.shots for part in parts),
+            checks=list(checks.values()),
+        )
 
 
 class Answer(BaseModel):
@@ -35,6 +61,9 @@ class Answer(BaseModel):
         work = self._claimed_work()
         if self.sampling and self.sampling.classical:
             work.classical, work.max_qubits = True, 0
+        elif self.sampling and self.sampling.backend:
+            work.backend, work.jobs = self.sampling.backend, self.sampling.jobs
+            work.shots = self.sampling.shots
         return work
 
     def _claimed_work(self) -> QuantumWork:
@@ -72,5 +101,7 @@ class Launch(BaseModel):
 class Launches(BaseModel):
     """The artifact of the execution stage."""
 
+    # In format 1 the application sampled for itself, and its outputs have no `sampling`.
+    format: int = 1
     solver: str
     runs: list[Launch]

@@ -31,6 +31,9 @@ class QuantumWork(BaseModel):
 
     # Whether a classical solver or sampler stood in for the circuits.
     classical: bool = False
+    # What ran the circuits, and in how many batches.
+    backend: str | None = None
+    jobs: int = 0
     blocks: int = 0
     max_qubits: int = 0
     shots: int = 0

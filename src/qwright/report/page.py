@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from qwright.files import write_atomically
+from qwright.listing import Listing
+from qwright.listing.qaoa import QaoaLayers
 from qwright.record.folder import REPORT, read_record
 from qwright.record.kernels import GroverOutcome
 from qwright.record.results import RunResult
@@ -110,23 +112,34 @@ def _circuit(
     blocks = list(enumerate(trace.blocks, start=1)) if trace else []
     for position, block in sorted(blocks, key=lambda pair: pair[1].accepted is None):
         if block.witness and (qasm := block.witness.qasm):
-            title = f"The circuit of block {position}"
-            return _figure(title, qasm, block.witness.counts, block.accepted)
+            title, seen = f"The circuit of block {position}", block.witness
+            # Once audited, the block's declaration is its circuit, and spares the parser.
+            parts = seen.fields, seen.couplings, seen.gammas, seen.betas
+            audited = any(
+                c["name"] == "circuit" and c["passed"] for c in find(stored, "checks") or []
+            )
+            drawn = QaoaLayers.of(*parts).listing() if audited else qasm
+            return _figure(title, qasm, drawn, seen.counts, block.accepted)
     text = find([evidence, *stored], "qasm") or next(
         map(_read, sorted(folder.glob("*.qasm"))), None
     )
     if not isinstance(text, str):
         return None
     grover = _parsed(GroverOutcome, evidence)
-    return _figure("A circuit of this run", text, grover.counts if grover else {}, None)
+    ran = _parsed(Listing, find(find(stored, "sampling"), "circuit"))
+    return _figure(
+        "A circuit of this run", text, ran or text, grover.counts if grover else {}, None
+    )
 
 
-def _figure(title: str, qasm: str, counts: dict[str, int], taken: str | None) -> dict[str, Any]:
+def _figure(
+    title: str, qasm: str, drawn: Listing | str, counts: dict[str, int], taken: str | None
+) -> dict[str, Any]:
     shown = sorted(counts, key=lambda bits: (bits != taken, -counts[bits]))[:_SAMPLES]
     return {
         "title": title,
         "qasm": qasm[:_SOURCE_CHARACTERS],
-        "drawing": draw_circuit(qasm),
+        "drawing": draw_circuit(drawn),
         "shots": sum(counts.values()),
         "samples": sorted(((bits, counts[bits]) for bits in shown), key=lambda pair: -pair[1]),
         "taken": taken,

@@ -1,14 +1,15 @@
-"""Lays out a recorded circuit for drawing. It reads the text only, since Qiskit loads slowly."""
+"""Lays out a recorded circuit for drawing."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 
-_MAX_GATES, _MAX_WIRES, _MAX_CHARACTERS = 700, 32, 200_000
-_DEFINITION = re.compile(r"\bgate\s[^{}]*\{[^{}]*\}|//.*")
-_STATEMENT = re.compile(r"(?:[\w\[\]]+ = )?(?:[^@]*@ )?(\w+)(?:\((.*)\))? (.*?)(?: -> .*)?")
-_OPERAND = re.compile(r"\w+\[\d{1,6}\]|\$\d{1,6}")
-_NOT_GATES = {"qubit", "bit", "qreg", "creg", "barrier", "input", "include"}
+from qwright.listing import Listing
+
+_MAX_GATES, _MAX_WIRES = 700, 32
+# Qiskit's parser takes about a second over this many.
+_MAX_PARSED = 10_000
 _CONTROLLED = re.compile(r"(c+|mc)(x|y|z|p|h|rx|ry|rz|phase|u)(_\w+)?")
 
 
@@ -41,22 +42,31 @@ class Drawing:
     omitted: int
 
 
-def draw_circuit(qasm: str) -> Drawing | None:
-    """Each gate as far left as it can go; None where the text holds none that can be drawn."""
-    operations = []
-    for statement in _DEFINITION.sub("", qasm[:_MAX_CHARACTERS]).split(";"):
-        match = _STATEMENT.fullmatch(" ".join(statement.split())[:600])
-        if match and match[1] not in _NOT_GATES and (operands := _OPERAND.findall(match[3])):
-            operations.append((match[1], match[2] or "", operands))
-    used = {operand for _, _, operands in operations for operand in operands}
-    if not 0 < len(used) <= _MAX_WIRES:
+def draw_circuit(circuit: Listing | str) -> Drawing | None:
+    """Each gate as far left as it can go; None where there is none that can be drawn."""
+    listing = _parsed(circuit) if isinstance(circuit, str) else circuit
+    wires = sorted({qubit for _, on, _ in listing.steps for qubit in on})
+    if not 0 < len(wires) <= _MAX_WIRES:
         return None
-    wires = sorted(used, key=lambda wire: (wire.rstrip("0123456789]"), len(wire), wire))
     gates = [
-        _gate(name, angles, [wires.index(operand) for operand in operands])
-        for name, angles, operands in operations[:_MAX_GATES]
+        _gate(name, ", ".join(listing.spelled(str(a)) for a in angles), list(map(wires.index, on)))
+        for name, on, angles in listing.steps[:_MAX_GATES]
     ]
-    return Drawing(wires, gates, _place(gates, len(wires)), len(operations) - len(gates))
+    names = [f"q[{wire}]" for wire in wires]
+    return Drawing(names, gates, _place(gates, len(wires)), len(listing.steps) - len(gates))
+
+
+def _parsed(qasm: str) -> Listing:
+    """For a circuit that is on record as OpenQASM alone."""
+    if len(qasm) <= _MAX_PARSED:
+        from qiskit import qasm3
+
+        from qwright.listing.writing import listing_of
+
+        # The parser's errors have no common base, and a page does without its drawing.
+        with suppress(Exception):
+            return Listing.model_validate(listing_of(qasm3.loads(qasm)))
+    return Listing(qubits=0, steps=[])
 
 
 def _gate(name: str, angles: str, wires: list[int]) -> Gate:

@@ -4,6 +4,7 @@ import hashlib
 import shutil
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -25,9 +26,11 @@ def bytecode_folder(scratch: Path) -> Path:
     return folder.resolve()
 
 
-def private_copy(numba_cache: Path | None, scratch: Path) -> Path:
+def private_copy(numba_cache: Path, copy: Path) -> None:
     """Numba reads only a cache that it can write, so the sandbox gets a copy to throw away."""
-    copy = scratch / ".numba"
-    if numba_cache is not None:
-        shutil.copytree(numba_cache, copy)
-    return copy
+    for file in numba_cache.rglob("*"):
+        target = copy / file.relative_to(numba_cache)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        # Another process may be renaming a file that it has just compiled.
+        with suppress(FileNotFoundError, IsADirectoryError):
+            shutil.copy(file, target)

@@ -3,7 +3,6 @@
 import json
 import os
 import pkgutil
-import sys
 import types
 from pathlib import Path
 from typing import Any
@@ -39,7 +38,7 @@ def _call(job: dict[str, Any], arguments: list[Any]) -> Any:
 
 
 def _main() -> None:
-    job = json.loads(Path(sys.argv.pop()).read_bytes())
+    job = json.loads(Path("job.json").read_bytes())
     # The answers keep the real standard output; whatever the code prints goes nowhere.
     with os.fdopen(os.dup(1), "w") as answers:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

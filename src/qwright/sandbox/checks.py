@@ -2,15 +2,13 @@
 
 import ast
 import json
-import tempfile
 import warnings
 from collections.abc import Iterator
-from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
 from qwright.sandbox import isolation, rules
-from qwright.sandbox.execution import DEFAULT_LIMITS, Limits, run_script, without_host_details
+from qwright.sandbox.execution import DEFAULT_LIMITS, Limits, Sandbox, without_host_details
 
 _MOST_CHARACTERS = 1_000_000
 _IMPORT_PROBE = """\
@@ -73,11 +71,8 @@ def compile_check(
         return findings
     isolation.require_isolation(allow_unisolated)
     statements = list(_import_statements(_nodes(source)))
-    with tempfile.TemporaryDirectory(prefix="qwright-") as folder:
-        probe = Path(folder, "imports.py")
-        probe.write_text(_IMPORT_PROBE)
-        # Only library code runs here, so it is trusted, and warms the cache for the real run.
-        execution = run_script(probe, [json.dumps(statements)], limits=limits, trusted=True)
+    # Only library code runs here, so it is trusted, and warms the cache for the real run.
+    execution = Sandbox(limits=limits, trusted=True).run(_IMPORT_PROBE, [json.dumps(statements)])
     hint = "Import only names that the installed versions have (Qiskit 2, NumPy 2)."
     if execution.failure:
         return [Finding(line=1, message="the imports failed", hint=execution.failure)]

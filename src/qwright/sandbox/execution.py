@@ -5,12 +5,12 @@ import math
 import os
 import re
 import subprocess
-import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Literal
+from tempfile import TemporaryDirectory
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -20,9 +20,9 @@ from qwright.sandbox.cache import bytecode_folder, private_copy
 from qwright.sandbox.isolation import PACKAGE, PYTHON, Isolation
 from qwright.sandbox.launcher import TRACEBACK_HEADING
 from qwright.sandbox.syscalls import syscall_filter
-from qwright.sandbox.watch import MEGABYTE, Limits, Overrun, Watch
+from qwright.sandbox.watch import MEGABYTE, Limits, Overrun, Watch, tell
 
-__all__ = ["DEFAULT_LIMITS", "Execution", "Limits", "run_script", "without_host_details"]
+__all__ = ["DEFAULT_LIMITS", "Execution", "Limits", "Sandbox", "without_host_details"]
 
 DEFAULT_LIMITS = Limits()
 Ending = Literal["finished", "error", "killed"] | Overrun
@@ -47,45 +47,89 @@ class Execution(BaseModel):
     failure: str | None
 
 
-def run_script(
-    script: Path,
-    args: Sequence[str] = (),
-    *,
-    inputs: Iterable[Path] = (),
-    limits: Limits = DEFAULT_LIMITS,
-    trusted: bool = False,
-    allow_unisolated: bool = False,
-    numba_cache: Path | None = None,
-    on_progress: Callable[[str], None] | None = None,
-) -> Execution:
-    """Run a script in an empty scratch folder, with `inputs` readable at their absolute paths.
+class Sandbox:
+    """A confined interpreter for one script, with `inputs` readable at their absolute paths.
 
-    Trusted code is confined like any other, but may fill the bytecode cache, and still runs
-    where there is no isolation. `on_progress` is given each line of standard error.
+    It starts at once, and imports `preload` while it waits for the script. Trusted code is
+    confined like any other, but may fill the bytecode cache, and still runs without isolation.
     """
-    isolation.require_isolation(trusted or allow_unisolated)
-    given = _existing([script, *inputs])
-    started = time.monotonic()
-    with tempfile.TemporaryDirectory(prefix="qwright-", ignore_cleanup_errors=True) as folder:
-        scratch = Path(folder).resolve()
-        variables = isolation.environment(scratch, private_copy(numba_cache, scratch))
-        command, plan = _launch(args, given, scratch, limits, trusted)
-        with _start(command, plan, scratch, variables) as child:
-            watch = Watch(child, limits, scratch)
-            overrun = watch.until_end(on_progress)
-    stderr = "\n".join(watch.stderr)[-_STDERR_KEPT:]
-    ending = overrun or _ending(child.returncode, _last_words(stderr))
-    failure = _failure(ending, child.returncode, _last_words(stderr), limits)
-    return Execution(
-        stdout=watch.stdout.decode(errors="replace") if ending != "output" else "",
-        stderr=stderr,
-        ending=ending,
-        exit_code=child.returncode,
-        isolation=isolation.best_isolation(),
-        seconds=time.monotonic() - started,
-        peak_memory_mb=watch.peak_memory / MEGABYTE,
-        failure=failure and without_host_details(failure, given),
-    )
+
+    def __init__(
+        self,
+        *,
+        inputs: Iterable[Path] = (),
+        limits: Limits = DEFAULT_LIMITS,
+        trusted: bool = False,
+        allow_unisolated: bool = False,
+        numba_cache: Path | None = None,
+        preload: Sequence[str] = (),
+    ) -> None:
+        isolation.require_isolation(trusted or allow_unisolated)
+        self._inputs, self._limits = _existing(list(inputs)), limits
+        with ExitStack() as stack:
+            with _temporary_space():
+                temporary = TemporaryDirectory(prefix="qwright-", ignore_cleanup_errors=True)
+                scratch = self._scratch = Path(stack.enter_context(temporary)).resolve()
+                if numba_cache:
+                    private_copy(numba_cache, scratch / ".numba")
+                command, plan = _launch(self._inputs, scratch, limits, trusted)
+            self._child = _start(command, scratch)
+            stack.callback(self._end)
+            tell(self._child, json.dumps(plan | {"preload": list(preload)}).encode())
+            self.close = stack.pop_all().close
+
+    def run(
+        self,
+        source: str,
+        args: Sequence[str] = (),
+        files: Mapping[str, str] = {},
+        on_progress: Callable[[str], None] | None = None,
+        serve: Callable[[bytes], bytes] | None = None,
+        now: Callable[[], float] = time.monotonic,
+    ) -> Execution:
+        """Run the source as main.py, with `files` beside it, and close the sandbox.
+
+        `on_progress` is given each line of standard error, and `serve` answers `pipe.ask`.
+        The time limit is measured by `now`.
+        """
+        started, child = time.monotonic(), self._child
+        with closing(self):
+            with _temporary_space():
+                for name, text in files.items():
+                    (self._scratch / name).write_text(text, "utf-8")
+            watch = Watch(child, self._limits, self._scratch, now)
+            task = json.dumps({"source": source, "arguments": list(args)}).encode()
+            overrun = watch.until_end(task, on_progress, serve)
+        stderr = "\n".join(watch.stderr)[-_STDERR_KEPT:]
+        ending = overrun or _ending(child.returncode, _last_words(stderr))
+        failure = _failure(ending, child.returncode, _last_words(stderr), self._limits)
+        return Execution(
+            stdout=watch.stdout.decode(errors="replace") if ending != "output" else "",
+            stderr=stderr,
+            ending=ending,
+            exit_code=child.returncode,
+            isolation=isolation.best_isolation(),
+            seconds=time.monotonic() - started,
+            peak_memory_mb=watch.peak_memory / MEGABYTE,
+            failure=failure and without_host_details(failure, self._inputs),
+        )
+
+    def _end(self) -> None:
+        self._child.kill()
+        # Leaving closes the pipes and waits; what was still to be told no longer matters.
+        with suppress(BrokenPipeError), self._child:
+            pass
+
+
+@contextmanager
+def _temporary_space() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"Cannot write in the temporary folder ({error.strerror}): make room there, or name "
+            "another with TMPDIR."
+        ) from error
 
 
 def without_host_details(text: str, inputs: Iterable[Path]) -> str:
@@ -107,16 +151,14 @@ def _existing(paths: list[Path]) -> list[Path]:
 
 
 def _launch(
-    args: Sequence[str], given: list[Path], scratch: Path, limits: Limits, trusted: bool
-) -> tuple[list[str], str]:
+    given: list[Path], scratch: Path, limits: Limits, trusted: bool
+) -> tuple[list[str], dict[str, Any]]:
     """The command that starts the launcher, and the plan that the launcher is to read."""
     method = isolation.best_isolation()
     cache = bytecode_folder(scratch)
     readable = [*isolation.runtime_paths(), cache, *given]
     writable = [scratch, cache] if trusted else [scratch]
     plan = {
-        "script": str(given[0]),
-        "arguments": [str(argument) for argument in args],
         "isolation": method,
         "readable": [str(path) for path in readable],
         "writable": [str(path) for path in writable],
@@ -131,27 +173,20 @@ def _launch(
     if method == "bubblewrap":
         prefix = isolation.bubblewrap_command(readable, writable)
         command = [*prefix, "--chdir", str(scratch), *command]
-    return command, json.dumps(plan)
+    return command, plan
 
 
-def _start(
-    command: list[str], plan: str, scratch: Path, variables: dict[str, str]
-) -> subprocess.Popen[bytes]:
-    child = subprocess.Popen(
+def _start(command: list[str], scratch: Path) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
         command,
         cwd=scratch,
-        env=variables,
+        env=isolation.environment(scratch, scratch / ".numba"),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         # A session of its own has no controlling terminal to type into.
         start_new_session=True,
     )
-    assert child.stdin is not None
-    # A child that could not start has closed the pipe; its standard error says why.
-    with suppress(BrokenPipeError), child.stdin:
-        child.stdin.write(plan.encode())
-    return child
 
 
 def _resource_limits(limits: Limits) -> dict[str, int]:

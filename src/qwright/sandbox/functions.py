@@ -1,7 +1,6 @@
 """Calls a function of model-written code in the sandbox, with JSON in and JSON out."""
 
 import json
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from qwright.sandbox.checks import static_check
-from qwright.sandbox.execution import DEFAULT_LIMITS, Limits, run_script, without_host_details
+from qwright.sandbox.execution import DEFAULT_LIMITS, Limits, Sandbox, without_host_details
 from qwright.sandbox.watch import printable
 
 _FAILURE_LENGTH = 3000
@@ -64,16 +63,9 @@ def _run(
     wanted = len(job["calls"])
     if findings := static_check(job["source"], may_read=bool(inputs)):
         return [Call(failure="\n".join(map(str, findings)))] * wanted
-    with tempfile.TemporaryDirectory(prefix="qwright-") as folder:
-        path = Path(folder, "job.json").resolve()
-        path.write_text(json.dumps(job))
-        execution = run_script(
-            Path(__file__).with_name("caller.py"),
-            [str(path)],
-            inputs=[path, *inputs],
-            limits=limits,
-            allow_unisolated=allow_unisolated,
-        )
+    sandbox = Sandbox(inputs=inputs, limits=limits, allow_unisolated=allow_unisolated)
+    caller = Path(__file__).with_name("caller.py").read_text("utf-8")
+    execution = sandbox.run(caller, files={"job.json": json.dumps(job)})
     # The text after the last line break is an answer that was cut short.
     answers = [_answer(line, inputs) for line in execution.stdout.split("\n")[:-1][:wanted]]
     stopped = Call(failure=execution.failure or "The code ended without returning a result.")

@@ -6,6 +6,7 @@ It is started as a script with `python -S`, so it imports nothing of Qwright at 
 import atexit
 import ctypes
 import gc
+import importlib
 import json
 import linecache
 import os
@@ -18,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 TRACEBACK_HEADING = "Traceback (this code's own lines):"
+_SCRIPT = "main.py"
 _FRAMES_SHOWN = 6
 _MESSAGE_LENGTH = 800
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
@@ -127,21 +129,23 @@ def _main() -> None:
     # Qiskit and numba load very many objects, which the collector need not keep looking through.
     gc.set_threshold(10_000)
     atexit.register(gc.freeze)
-    plan = json.load(sys.stdin)
+    plan = json.loads(sys.stdin.buffer.readline())
     sys.path += plan["site"]
     sys.meta_path.insert(sys.meta_path.index(PathFinder), _PackageFinder(Path(plan["package"])))
     _confine(plan)
     _mirror_bytecode(Path(plan["bytecode"]))
     # Without the site module these two built-ins would be missing.
     sys.modules["builtins"].__dict__.update(exit=sys.exit, quit=sys.exit)
-    script = Path(plan["script"])
-    sys.argv = [script.name, *plan["arguments"]]
+    for name in plan["preload"]:
+        importlib.import_module(name)
+    task = json.loads(sys.stdin.buffer.readline())
+    sys.argv = [_SCRIPT, *task["arguments"]]
     module = types.ModuleType("__main__")
-    module.__file__ = str(script)
+    module.__file__ = str(Path.cwd() / _SCRIPT)
     try:
-        execute(script.read_text(encoding="utf-8-sig"), script.name, module)
+        execute(task["source"], _SCRIPT, module)
     except Exception as error:
-        print(own_traceback(error, script.name), file=sys.stderr)
+        print(own_traceback(error, _SCRIPT), file=sys.stderr)
         sys.exit(1)
 
 

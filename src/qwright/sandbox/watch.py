@@ -5,15 +5,17 @@ import os
 import re
 import subprocess
 import threading
-import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Literal, cast
 
 import psutil
 from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt
+
+from qwright.sandbox.pipe import MARK
 
 MEGABYTE = 2**20
 Overrun = Literal["timeout", "memory", "output"]
@@ -41,10 +43,29 @@ def printable(text: str) -> str:
     return _CONTROL_CHARACTERS.sub("", text)
 
 
-class Watch:
-    """One child process, from its start to its end."""
+def tell(child: subprocess.Popen[bytes], line: bytes) -> None:
+    """A child that has ended has closed the pipe; its standard error says why."""
+    assert child.stdin is not None
+    with suppress(OSError):
+        child.stdin.write(line + b"\n")
+        child.stdin.flush()
 
-    def __init__(self, child: subprocess.Popen[bytes], limits: Limits, scratch: Path) -> None:
+
+class Watch:
+    """One child process, from its task to its end.
+
+    Requests are served in the calling thread, where Ctrl-C can interrupt them; another thread
+    holds the child to its limits meanwhile.
+    """
+
+    def __init__(
+        self,
+        child: subprocess.Popen[bytes],
+        limits: Limits,
+        scratch: Path,
+        now: Callable[[], float],
+    ) -> None:
+        self._now = now
         self.stdout = bytearray()
         self.stderr: deque[str] = deque(maxlen=_LINES_KEPT)
         self.peak_memory = 0
@@ -52,39 +73,62 @@ class Watch:
         self._unreported: deque[str] = deque(maxlen=50 * _LINES_KEPT)
         self._stderr_bytes = 0
         self._family: list[psutil.Process] = []
+        # None says that the child's output has ended.
+        self._requests: SimpleQueue[bytes | None] = SimpleQueue()
+        self._ended = threading.Event()
+        self._passed: Overrun | None = None
 
-    def until_end(self, on_progress: Callable[[str], None] | None) -> Overrun | None:
+    def until_end(
+        self,
+        task: bytes,
+        on_progress: Callable[[str], None] | None,
+        serve: Callable[[bytes], bytes] | None,
+    ) -> Overrun | None:
         """Wait for the child, and return the limit at which it was stopped, if any."""
-        readers = [threading.Thread(target=f, daemon=True) for f in (self._out, self._err)]
-        for reader in readers:
-            reader.start()
-        deadline = time.monotonic() + self._limits.seconds
-        overrun, ticks = None, 0
+        threads = [
+            threading.Thread(target=f, daemon=True) for f in (self._out, self._err, self._patrol)
+        ]
+        for thread in threads:
+            thread.start()
         try:
-            while overrun is None and not self._ended(readers[0]):
-                ticks += 1
+            tell(self._child, task)
+            while self._child.poll() is None:
                 self._report(on_progress)
-                overrun = "timeout" if time.monotonic() > deadline else self._overrun(ticks)
+                try:
+                    request = self._requests.get(timeout=_TICK)
+                except Empty:
+                    continue
+                if request is None:
+                    self._child.wait()
+                else:
+                    tell(self._child, serve(request) if serve else b"")
         finally:
+            self._ended.set()
             self._stop()
-        for reader in readers:
-            reader.join(timeout=5)
+            for thread in threads:
+                thread.join(timeout=5)
         self._report(on_progress)
-        return overrun or ("output" if self._printed_too_much() else None)
+        return self._passed or ("output" if self._printed_too_much() else None)
 
-    def _ended(self, reader: threading.Thread) -> bool:
-        # The pipe closes the moment the child ends, whereas a timed wait for a process polls.
-        if reader.is_alive():
-            reader.join(_TICK)
-        else:
-            with suppress(subprocess.TimeoutExpired):
-                self._child.wait(_TICK)
-        return self._child.poll() is not None
+    def _patrol(self) -> None:
+        deadline, ticks = self._now() + self._limits.seconds, 0
+        while self._passed is None and not self._ended.wait(_TICK):
+            ticks += 1
+            self._passed = "timeout" if self._now() > deadline else self._overrun(ticks)
+        self._stop()
 
     def _out(self) -> None:
-        stream = cast(io.BufferedReader, self._child.stdout)
-        while not self._printed_too_much() and (chunk := stream.read1(MEGABYTE)):
-            self.stdout += chunk
+        stream, most = (
+            cast(io.BufferedReader, self._child.stdout),
+            self._limits.output_mb * MEGABYTE,
+        )
+        while not self._printed_too_much() and (line := stream.readline(most + 1)):
+            # An honest child waits for each reply, so whatever piles up counts as printed.
+            if line.startswith(MARK) and len(line) <= most and self._requests.empty():
+                self._requests.put(line[len(MARK) :])
+            else:
+                self.stdout += line
+        self._requests.put(None)
 
     def _err(self) -> None:
         stream = cast(io.BufferedReader, self._child.stderr)
@@ -133,4 +177,3 @@ class Watch:
             with suppress(psutil.Error):
                 process.kill()
         self._child.kill()
-        self._child.wait()

@@ -2,19 +2,17 @@
 
 import heapq
 import math
-from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from qwright.compiler.arrays import ArrayProblem, Flags, Floats, Indices
+from qwright.solver.kernel_cache import compiled
 
-_F = TypeVar("_F")
-_loop: Callable[[_F], _F] = njit(cache=True)
+_loop = compiled()
 # With no reference counts: counting those of a walk's arrays would cost more than a flip.
-_step: Callable[[_F], _F] = njit(cache=True, _nrt=False, forceinline=True)
+_step = compiled(_nrt=False, forceinline=True)
 
 # Misses are in steps of one bit, so less than this is rounding.
 _NOISE = 1e-12

@@ -1,23 +1,26 @@
 """The clock of every deadline. It stands still while a job waits for a device."""
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_waited = 0.0
+# The seconds waited so far, and the reading at which the clock is held.
+_state = 0.0, math.inf
 
 
 def now() -> float:
     """Like `time.monotonic`, less the waits."""
-    return time.monotonic() - _waited
+    waited, held = _state
+    return min(time.monotonic() - waited, held)
 
 
 @contextmanager
 def stopped() -> Iterator[None]:
     """What happens inside takes no time."""
-    global _waited
-    began = time.monotonic()
+    global _state
+    _state = _state[0], (held := now())
     try:
         yield
     finally:
-        _waited += time.monotonic() - began
+        _state = time.monotonic() - held, math.inf

@@ -1,36 +1,66 @@
-"""Compiled kernel code, kept for processes that cannot keep their own, such as the sandbox's."""
+"""Compiled loops, cached in one folder that the sandbox can be given a copy of."""
 
 import contextlib
 import hashlib
 import os
 import platform
-import subprocess
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any, TypeVar
 
 import platformdirs
 
-_COMPILE = "from qwright.solver.kernel import compile_loops; compile_loops()"
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_READY = "ready"
+
+
+def compiled(**options: Any) -> Callable[[Function], Function]:
+    """Like `numba.njit(cache=True)`, but what is damaged in the cache is compiled again."""
+    import numba
+    from numba.core.caching import FunctionCache
+
+    class MendingCache(FunctionCache):  # type: ignore[misc]
+        def load_overload(self, signature: Any, context: Any) -> Any:
+            try:
+                return super().load_overload(signature, context)
+            except Exception:  # Unpickling damaged bytes can raise anything.
+                return self.flush()
+
+    def decorate(function: Function) -> Function:
+        loop, users = numba.njit(**options)(function), numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = str(_folder() or users)
+        # With no folder that can be written, the loop is compiled in every process.
+        with contextlib.suppress(RuntimeError):
+            loop._cache = MendingCache(function)
+        numba.config.CACHE_DIR = users
+        return loop  # type: ignore[no-any-return]
+
+    return decorate
 
 
 def warm() -> Path | None:
-    """A folder of compiled code for NUMBA_CACHE_DIR, or None where none can be written.
+    """The folder, with the kernel compiled in it, or None where none can be written.
 
     Numba unpickles its cache, so untrusted code gets a copy, and never this folder itself.
     """
+    if (folder := _folder()) and not (folder / _READY).exists():
+        from qwright.solver.kernel import compile_loops
+
+        compile_loops()
+        with contextlib.suppress(OSError):
+            (folder / _READY).touch()
+    return folder
+
+
+def _folder() -> Path | None:
+    if (copy := os.environ.get("NUMBA_CACHE_DIR")) and Path(copy, _READY).exists():
+        return Path(copy)
     folder = platformdirs.user_cache_path("qwright") / f"kernel-{_fingerprint()}"
-    ready = folder / "ready"
-    with contextlib.suppress(OSError, subprocess.CalledProcessError):
-        if not ready.exists():
-            folder.mkdir(parents=True, exist_ok=True)
-            subprocess.run(
-                [sys.executable, "-P", "-c", _COMPILE],
-                env=os.environ | {"NUMBA_CACHE_DIR": str(folder)},
-                capture_output=True,
-                check=True,
-            )
-            ready.touch()
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
         return folder
     return None
 

@@ -17,6 +17,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from qwright.solver.kernel_cache import compiled
 from qwright.solver.kernel_vectors import (
     ROW,
     ROWS,
@@ -32,7 +33,7 @@ from qwright.solver.kernel_vectors import (
 Floats = NDArray[np.float64]
 Vector = Any
 _F = TypeVar("_F")
-_loop: Callable[[_F], _F] = njit(cache=True, nogil=True)
+_loop = compiled(nogil=True)
 _step: Callable[[_F], _F] = njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 # Taylor coefficients, highest first: exact to rounding within ±π/4.

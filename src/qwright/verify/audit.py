@@ -8,7 +8,6 @@ from qwright.model import Expr, Model
 from qwright.record.evidence import Check
 from qwright.record.trace import START, BlockRecord, Trace
 from qwright.verify.audit_form import form_fault
-from qwright.verify.audit_witnesses import check_circuits, check_samples
 
 # Terms evaluated in recomputing objectives: about a tenth of a second.
 EVALUATION_BUDGET = 250_000
@@ -21,16 +20,12 @@ def audit_trace(
     if fault := form_fault(trace, model):
         return [Check(name="trace", passed=False, detail=f"The trace is malformed: {fault}.")]
     chance = random.Random(seed)
-    budget = _check_qubits(trace, max_qubits)
-    checks = [
-        budget,
+    return [
+        _check_qubits(trace, max_qubits),
         _check_start(trace, cold),
         _check_moves(model, trace, values),
         _check_objectives(model, trace, chance),
     ]
-    if budget.passed and trace.blocks:
-        checks += [check_circuits(trace), check_samples(trace, set(_chain(trace)), chance)]
-    return checks
 
 
 def _check_qubits(trace: Trace, max_qubits: int) -> Check:

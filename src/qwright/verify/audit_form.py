@@ -1,12 +1,7 @@
 """Whether an untrusted trace is sound enough in form to be replayed at all."""
 
 from qwright.model import Model
-from qwright.record.trace import START, BlockRecord, Trace, Witness
-from qwright.verify.sampling import counts_fault
-
-MAX_LAYERS = 200
-# Of a coefficient or an angle; their products must stay far from overflow.
-MAX_MAGNITUDE = 1e50
+from qwright.record.trace import START, BlockRecord, Trace
 
 
 def form_fault(trace: Trace, model: Model) -> str | None:
@@ -35,28 +30,10 @@ def _block_fault(block: BlockRecord, number: int, num_bits: int) -> str | None:
         return "the bits are missing, repeated or unknown"
     if block.shots < 1:
         return "there are no shots"
-    if block.accepted is not None and counts_fault({block.accepted: 1}, width):
+    if block.accepted is not None and (len(block.accepted) != width or block.accepted.strip("01")):
         return f"the accepted sample is not {width} binary digits"
     if not all(0 <= (p or 0) <= 1 + 1e-9 for p in (block.optimum_chance, block.uniform_chance)):
         return "a chance is not between 0 and 1"
-    return _witness_fault(block.witness, width, block.shots) if block.witness else None
-
-
-def _witness_fault(witness: Witness, width: int, shots: int) -> str | None:
-    if len(witness.fields) != width or len(witness.couplings) > width * width:
-        return f"the cost is not one on {width} qubits"
-    if not all(0 <= i < width and 0 <= j < width and i != j for i, j, _ in witness.couplings):
-        return "a coupling does not join two of the qubits"
-    if not len(witness.gammas) == len(witness.betas) <= MAX_LAYERS:
-        return f"the angles are not a gamma and a beta for each of at most {MAX_LAYERS} layers"
-    weights = [weight for _, _, weight in witness.couplings]
-    numbers = witness.fields + weights + witness.gammas + witness.betas
-    if not all(abs(number) < MAX_MAGNITUDE for number in numbers):
-        return "a coefficient or an angle is not a finite number"
-    if fault := counts_fault(witness.counts, width):
-        return fault
-    if (total := sum(witness.counts.values())) != shots:
-        return f"the counts add up to {total}, not to its shots"
     return None
 
 

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from qwright.listing import Listing
+from qwright.listing.reading import final_state
 from qwright.model.cnf import Cnf
 from qwright.record.evidence import Check, Reference
 from qwright.record.kernels import GroverOutcome
-from qwright.verify.qasm import MAX_GATES, CircuitError, read_circuit
-from qwright.verify.sampling import Floats, counts_fault, doubt, implausible
 from qwright.verify.verdict import Findings
 
 MAX_VARIABLES = 26
@@ -36,9 +36,9 @@ def decide(cnf: Cnf) -> Reference:
 def examine_grover(
     cnf: Cnf,
     outcome: GroverOutcome,
+    circuit: Listing | None,
     assignment: Mapping[str, float] | None,
     reported: float,
-    max_qubits: int,
 ) -> Findings:
     """Check the answer's `assignment`, and that a circuit which amplifies solutions sampled it."""
     if not assignment or assignment.keys() != set(cnf.variables) or {*assignment.values()} - {0, 1}:
@@ -51,25 +51,27 @@ def examine_grover(
     detail = f"the clause {broken[0]!s:.200} is broken" if broken else "every clause holds"
     feasible = Check(name="feasible", passed=not broken, detail=detail)
     key = "".join(str(values[name]) for name in reversed(cnf.variables))
-    return Findings(1, reported, len(broken), feasible, _provenance(cnf, outcome, key, max_qubits))
+    unseen = Check(name="circuit", passed=False, detail="No circuit that ran gave these counts.")
+    provenance = _provenance(cnf, outcome, circuit, key) if circuit else [unseen]
+    return Findings(1, reported, len(broken), feasible, provenance)
 
 
-def _provenance(cnf: Cnf, outcome: GroverOutcome, key: str, max_qubits: int) -> list[Check]:
-    width = len(cnf.variables)
-    try:
-        if outcome.iterations > MAX_GATES:
-            raise CircuitError("it cannot hold the iterations that are claimed")
-        amplitudes = read_circuit(outcome.qasm, max_qubits).outcomes(width)
-    except CircuitError as error:
-        return [Check(name="circuit", passed=False, detail=f"The circuit is unusable: {error}.")]
-    probabilities = (np.abs(amplitudes) ** 2).sum(axis=0)
+def _provenance(cnf: Cnf, outcome: GroverOutcome, circuit: Listing, key: str) -> list[Check]:
+    if len(circuit.measured) != len(key) or outcome.iterations > len(circuit.steps):
+        detail = f"The circuit must hold the iterations claimed, and measure {len(key)} qubits."
+        return [Check(name="circuit", passed=False, detail=detail)]
+    probabilities = (np.abs(final_state(circuit)) ** 2).sum(axis=0)
+    sampled = key in outcome.counts
+    detail = f"The answer is {'' if sampled else 'not '}among the circuit's samples."
     return [
         _check_amplification(probabilities, _truth_table(cnf), outcome.iterations),
-        _check_samples(probabilities, outcome, key),
+        Check(name="answer sampled", passed=sampled, detail=detail),
     ]
 
 
-def _check_amplification(chances: Floats, table: NDArray[np.bool_], iterations: int) -> Check:
+def _check_amplification(
+    chances: NDArray[np.float64], table: NDArray[np.bool_], iterations: int
+) -> Check:
     """Each iteration turns the uniform state towards the solutions by a known angle."""
     solutions = int(table.sum())
     uniform, found = solutions / table.size, float(chances[table].sum())
@@ -88,18 +90,6 @@ def _check_amplification(chances: Floats, table: NDArray[np.bool_], iterations: 
         f"against {uniform:.3g} for uniform sampling."
     )
     return Check(name="circuit", passed=uniform >= COMMON or due > 1.01 * uniform, detail=detail)
-
-
-def _check_samples(probabilities: Floats, outcome: GroverOutcome, key: str) -> Check:
-    fault = counts_fault(outcome.counts, len(key))
-    if not fault and key not in outcome.counts:
-        fault = "the answer is not among its samples"
-    # The search keeps the best of its rounds, of which there are fewer than variables + 2.
-    if not fault and implausible([found := doubt(outcome.counts, probabilities)], len(key) + 2):
-        fault = f"its counts are not plausible, as {found.explanation}"
-    if fault:
-        return Check(name="samples", passed=False, detail=f"The circuit's record fails: {fault}.")
-    return Check(name="samples", passed=True, detail="The answer is among plausible counts.")
 
 
 def _truth_table(cnf: Cnf) -> NDArray[np.bool_]:

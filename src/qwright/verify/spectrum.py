@@ -7,10 +7,11 @@ from qiskit.quantum_info import SparsePauliOp, Statevector
 from scipy.sparse import eye_array
 from scipy.sparse.linalg import ArpackError, eigsh
 
+from qwright.listing import Listing
+from qwright.listing.reading import final_state
 from qwright.model.hamiltonian import PauliSum
 from qwright.record.evidence import Check, Reference
 from qwright.record.kernels import VqeOutcome
-from qwright.verify.qasm import CircuitError, read_circuit
 from qwright.verify.verdict import Findings
 
 MAX_DENSE_QUBITS = 10
@@ -34,17 +35,13 @@ def ground_energy(hamiltonian: PauliSum) -> Reference:
 
 
 def examine_vqe(
-    hamiltonian: PauliSum, outcome: VqeOutcome, reported: float, max_qubits: int
+    hamiltonian: PauliSum, outcome: VqeOutcome, circuit: Listing | None, reported: float
 ) -> Findings:
-    """Recompute the `reported` energy from the recorded circuit."""
-    try:
-        circuit = read_circuit(outcome.qasm, min(max_qubits, hamiltonian.num_qubits))
-        if circuit.gates.num_qubits != hamiltonian.num_qubits:
-            raise CircuitError(f"it does not have {hamiltonian.num_qubits} qubits")
-        energy = Statevector(circuit.state()).expectation_value(_operator(hamiltonian)).real
-    except CircuitError as error:
-        detail = f"the recorded circuit prepares no state of the Hamiltonian: {error}"
+    """Recompute the `reported` energy from the circuit that ran at the outcome's parameters."""
+    if circuit is None or circuit.qubits != hamiltonian.num_qubits:
+        detail = f"no circuit of {hamiltonian.num_qubits} qubits ran at the answer's parameters"
         return Findings(1, reported, reported, Check(name="state", passed=False, detail=detail), [])
+    energy = Statevector(final_state(circuit)).expectation_value(_operator(hamiltonian)).real
     state = Check(name="state", passed=True, detail="the recorded circuit was simulated again")
     tuned = Check(
         name="variational",

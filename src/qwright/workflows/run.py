@@ -35,6 +35,7 @@ from qwright.workflows.application.judging import gather_evidence, trial
 from qwright.workflows.application.launching import Application, job_options
 from qwright.workflows.application.optimization import Optimization
 from qwright.workflows.application.problem import Problem
+from qwright.workflows.application.warming import warm_sandbox
 from qwright.workflows.common import carry_out
 
 MOST_CHARACTERS = 50_000
@@ -70,7 +71,8 @@ def run(
 def proceed(run: RunFolder) -> RunResult:
     """Start the run, or go on from its last finished stage."""
     players = Players(run)
-    return build_and_verify(run, players, _understand(run, players))
+    with warm_sandbox(list(map(Path, run.record.arguments["data"])), run.settings):
+        return build_and_verify(run, players, _understand(run, players))
 
 
 def build_and_verify(run: RunFolder, players: Players, brief: Brief) -> RunResult:

@@ -4,7 +4,7 @@ from functools import partial
 
 from qwright.agents.encoding import Encoding
 from qwright.errors import QwrightError
-from qwright.record.answers import Answer, Launches
+from qwright.record.answers import Answer, Launches, Sampling
 from qwright.record.folder import RunFolder
 from qwright.record.trace import Outcome
 from qwright.workflows.application.launching import Application, divide, launch_all
@@ -19,6 +19,7 @@ def execute(
     run: RunFolder, problem: Problem, application: Application, plan: Encoding
 ) -> list[Answer] | str:
     """The answer of each run or part, or why there is none."""
+    _forget_unobserved(run)
     launches = run.stage("execution", Launches, partial(_execute, run, problem, application, plan))
     outputs = [run.path / launch.output for launch in launches.runs if launch.output]
     failures = [launch.failure for launch in launches.runs if launch.failure]
@@ -39,8 +40,18 @@ def merge(problem: Problem, answers: list[Answer]) -> Answer:
     outcome = merge_traces(problem.model, traces)
     whole = problem.answer(outcome.values, outcome)
     whole.steps = max((answer.steps for answer in answers), key=len)
-    whole.sampling = answers[0].sampling
+    whole.sampling = Sampling.of_parts([answer.sampling or Sampling() for answer in answers])
     return whole
+
+
+def _forget_unobserved(run: RunFolder) -> None:
+    """An earlier release did not watch the sampling, so what it left unjudged is run again."""
+    stages = run.record.stages
+    done = {stage.name: place for place, stage in enumerate(stages) if stage.status == "done"}
+    judged = "evidence" in done and run.settings.runs_application
+    place = None if judged else done.get("execution")
+    if place is not None and Launches.model_validate(stages[place].artifact).format == 1:
+        del stages[place:]
 
 
 def _execute(
@@ -56,6 +67,7 @@ def _execute(
             launch.output = f"outputs/{number}.json"
             run.write(launch.output, answer.model_dump_json())
     return Launches(
+        format=2,
         solver=run.settings.solver_name(KERNELS[type(problem)]),
         runs=[launch for launch, _ in ended],
     )

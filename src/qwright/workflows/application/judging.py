@@ -31,6 +31,7 @@ def gather_evidence(
         return no_answer(str(error), reference, settings.tolerance)
     if settings.runs_application:
         idle = isinstance(answer.evidence, Outcome) and not answer.evidence.trace.blocks
+        findings.provenance.extend(answer.sampling.checks if answer.sampling else [])
         findings.provenance.append(was_followed(blueprint, answer.steps, not idle))
     return weigh(findings, reference, settings.tolerance)
 

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,14 +12,15 @@ from pydantic import ValidationError
 from qwright.agents.encoding import Encoding
 from qwright.blocks.application import OPTIONS_FILE
 from qwright.errors import InputError, describe_invalid
-from qwright.record.answers import Answer, Launch, Sampling
+from qwright.record.answers import Answer, Launch
 from qwright.sandbox.checks import static_check
-from qwright.sandbox.execution import run_script
 from qwright.settings import Settings
+from qwright.solver import clock
 from qwright.solver.executors import run_each
-from qwright.solver.kernel_cache import warm
 from qwright.solver.options import SearchOptions
-from qwright.workflows.common import sandbox_limits
+from qwright.solver.runner import CircuitRunner
+from qwright.workflows.application.observing import observe
+from qwright.workflows.application.warming import sandbox_for
 
 log = logging.getLogger(__name__)
 
@@ -76,29 +76,24 @@ def launch(application: Application) -> tuple[Launch, Answer | None]:
     if findings := static_check(application.source):
         return Launch(isolation="none", seconds=0, failure=f"Not run: {findings[0]}"), None
     files = [file.resolve() for file in application.files]
-    arguments = [f"--data={file}" for file in files]
-    numba_cache = warm()
+    # A simulated state and its chances take 32 bytes an amplitude.
+    widest = min(settings.qubits, (settings.sandbox_memory_mb * 2**20 // 32).bit_length() - 1)
+    runner = CircuitRunner(None, application.options.seed + (application.part[0] << 32), widest)
+    sandbox = sandbox_for(files, settings, application.trusted)
     # The sandbox's clock also runs while the application imports its libraries.
-    arguments += [
+    arguments = [
+        *(f"--data={file}" for file in files),
         "--evidence",
         f"--started={time.monotonic()}",
-        "--part",
-        *map(str, application.part),
     ]
-    with tempfile.TemporaryDirectory(prefix="qwright-") as folder:
-        script, options = Path(folder, "main.py"), Path(folder, OPTIONS_FILE)
-        script.write_text(application.source, "utf-8")
-        options.write_text(application.options.model_dump_json())
-        ran = run_script(
-            script,
-            arguments,
-            inputs=[options, *files],
-            limits=sandbox_limits(settings),
-            trusted=application.trusted,
-            allow_unisolated=settings.allow_unsandboxed_code,
-            on_progress=lambda line: log.info("%s", line) if line.startswith("block ") else None,
-            numba_cache=numba_cache,
-        )
+    ran = sandbox.run(
+        application.source,
+        [*arguments, "--part", *map(str, application.part)],
+        {OPTIONS_FILE: application.options.model_dump_json()},
+        on_progress=lambda line: log.info("%s", line) if line.startswith("block ") else None,
+        serve=runner.serve,
+        now=clock.now,
+    )
     record = Launch(**ran.model_dump(include={"isolation", "seconds", "peak_memory_mb", "failure"}))
     if ran.failure:
         return record, None
@@ -107,5 +102,5 @@ def launch(application: Application) -> tuple[Launch, Answer | None]:
     except ValidationError as error:
         record.failure = f"The program printed no answer ({describe_invalid(error, 2)})."
         return record, None
-    answer.sampling = Sampling()
+    observe(answer, runner.log)
     return record, answer

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from qwright.errors import RequirementError
+from qwright.listing import Listing
 from qwright.model.cnf import Cnf
 from qwright.model.hamiltonian import PauliSum
 from qwright.record.answers import Answer, UnusableAnswerError
@@ -42,7 +43,7 @@ class GroundState:
 
         if not isinstance(answer.evidence, VqeOutcome):
             raise UnusableAnswerError("The answer's evidence is not a VqeOutcome.")
-        return examine_vqe(self.hamiltonian, answer.evidence, answer.objective, settings.qubits)
+        return examine_vqe(self.hamiltonian, answer.evidence, _circuit(answer), answer.objective)
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,12 @@ class Satisfaction:
         if not isinstance(answer.evidence, GroverOutcome):
             raise UnusableAnswerError("The answer's evidence is not a GroverOutcome.")
         return examine_grover(
-            self.cnf, answer.evidence, answer.solution, answer.objective, settings.qubits
+            self.cnf, answer.evidence, _circuit(answer), answer.solution, answer.objective
         )
+
+
+def _circuit(answer: Answer) -> Listing | None:
+    return answer.sampling.circuit if answer.sampling else None
 
 
 Problem = Optimization | GroundState | Satisfaction

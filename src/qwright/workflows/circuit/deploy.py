@@ -13,7 +13,7 @@ from qiskit import QuantumCircuit, qasm3
 from qiskit.exceptions import QiskitError
 from qiskit.providers import BackendV2
 
-from qwright.circuits.ansatz import Ansatz, Listing
+from qwright.circuits.ansatz import Ansatz
 from qwright.circuits.assessment import Assessment, examine
 from qwright.circuits.deployment import (
     CALIBRATION,
@@ -26,6 +26,7 @@ from qwright.circuits.experiment import Observable, estimates, measuring_circuit
 from qwright.circuits.results import MODULE
 from qwright.circuits.tasks import MOST_SHOTS
 from qwright.errors import InputError, QwrightError
+from qwright.listing import Listing
 from qwright.record.folder import RunFolder
 from qwright.settings import load_settings
 from qwright.solver import backends

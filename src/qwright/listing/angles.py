@@ -44,7 +44,7 @@ class Angle:
         try:
             if math.isfinite(angle := self._formula(values)):
                 return angle
-        except (ArithmeticError, ValueError, RecursionError):
+        except (ArithmeticError, ValueError, IndexError, RecursionError):
             pass
         raise AngleError(self.text)
 
