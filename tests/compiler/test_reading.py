@@ -80,6 +80,7 @@ def test_json_is_read_back(tmp_path):
         (PLAIN.replace("a + b <= 1", "n = 1 -> n = 0"), "m.lp", "of 'cap' must be binary"),
         (PLAIN.encode("utf-16"), "m.lp", "UTF-8"),
         ("", "m.lp", "no variables"),
+        ("\n", "m.mps", "no variables"),
         ("{", "m.json", "Not a Qwright model"),
         (PLAIN, "m.txt", "must be an .lp file"),
     ],

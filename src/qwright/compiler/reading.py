@@ -72,6 +72,8 @@ def _read(content: bytes, suffix: str, name: str) -> Model:
     content = content.removeprefix(codecs.BOM_UTF8)
     content = re.sub(_COMMENTS[suffix], lambda c: c[0].decode("ascii", "ignore").encode(), content)
     text = re.sub(r"\r\n?", "\n", content.decode(encoding))
+    if not text.strip():
+        return Model(name)
     prepared = _PREPARERS[suffix](text)
     for found in _LONG_WHOLE_NUMBER.finditer(prepared.text):
         if int(float(found[0])) != int(found[0]):

@@ -41,8 +41,9 @@ _BRACKET = re.compile(r"\[([^\[\]]*)\]")
 _PRODUCT = re.compile(
     rf"\s*([-+][-+\s]*+|^)({NUMBER})?+\s*({_NAME})\s*(?:\*\s*({_NAME})|\^\s*2\b)\s*"
 )
+_PRODUCTS = re.compile(f"(?:{_PRODUCT.pattern})*")
 _SET = re.compile(
-    rf"\s*(?:([^\s:]+)\s*:\s*)?S([12])\s*::((?:\s*{_NAME}\s*:\s*[-+]?{NUMBER}(?!\S))*+)\s*", re.I
+    rf"\s*+(?:([^\s:]+)\s*:\s*)?S([12])\s*::((?:\s*{_NAME}\s*:\s*[-+]?{NUMBER}(?!\S))*+)\s*", re.I
 )
 _MEMBER = re.compile(r"([^\s:]+)\s*:\s*(\S+)")
 
@@ -114,7 +115,7 @@ def _lift_from_rows(prepared: Prepared, body: str, line: int) -> str:
         return text + "+"
 
     def bracket(found: re.Match[str]) -> str:
-        if _PRODUCT.sub("", inner := found[1].strip()):
+        if not _PRODUCTS.fullmatch(inner := found[1].strip()):
             place = line + found.string.count("\n", 0, found.start())
             raise prepared.fault(place, "a bracket holds only products, as in [ 2 x * y - z ^ 2 ]")
         name, text = stand_in(found)

@@ -4,7 +4,7 @@ import re
 
 from qwright.compiler.formats.prepared import Indicator, OrderedSet, Prepared, unsupported
 
-_VALUE = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[ed][-+]?\d+)?|inf(?:inity)?)"
+_VALUE = r"[-+]?(?:(?:\d++\.?\d*+|\.\d+)(?:[ed][-+]?\d+)?|inf(?:inity)?)"
 _ENTRIES = rf"\S+ {_VALUE}(?: \S+ {_VALUE})?"
 # HiGHS takes `1,5` for 1 and passes over what it does not expect, so each line is checked first.
 _SHAPES = {
@@ -64,7 +64,7 @@ def prepare_mps(original: str) -> Prepared:
                     raise prepared.fault(number, f"this starts a second set of {section}; keep one")
                 fields.insert(section == "BOUNDS", prepared.alias(f"{section} set"))
             lines.append(" " + " ".join(_shielded(prepared, fields)))
-    if section != "ENDATA" and original.strip():
+    if section != "ENDATA":
         raise prepared.fault(len(original.rstrip().split("\n")), "the file ends without ENDATA")
     prepared.text = "\n".join(lines) + "\n"
     return prepared

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from qwright.model import ModelError
 
-NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+NUMBER = r"(?:\d++\.?\d*+|\.\d+)(?:[eE][-+]?\d+)?"
 _PLACEHOLDER = re.compile(r"qwright_\d+_")
 
 
