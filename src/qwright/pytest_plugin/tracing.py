@@ -1,0 +1,148 @@
+"""Credits the lines that run to their owner, with coverage.py's tracer in C.
+
+The tracer is driven directly. coverage.py's own collector writes to a database at every test, may
+choose a core that reports a line only once, and cannot be nested with pytest-cov's.
+"""
+
+from __future__ import annotations
+
+import sys
+import threading
+import time
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+from types import FrameType
+from typing import Any
+
+from coverage.tracer import CFileDisposition, CTracer
+
+from .project import Project
+
+_LINE_BITS = 28
+
+
+class Tracer:
+    """Traces all threads, and calls `on_call` as each Python function starts."""
+
+    def __init__(self, project: Project, on_call: Callable[[FrameType], None]) -> None:
+        self.project, self.on_call = project, on_call
+        # By file and packed jump, the owners that made it.
+        self.jumps: dict[str, dict[int, array[int]]] = {}
+        self._fresh: dict[str, set[Any]] = {}
+        self._dispositions: dict[str, Any] = {}
+        self._tracers: list[Any] = []
+        self._previous = sys.gettrace(), vars(threading)["_trace_hook"]
+        # A thread has one tracer. If pytest-cov had it, it is handed what it would have seen.
+        self._outer: Any = self._previous[0] if isinstance(self._previous[0], CTracer) else None
+        self._outer_names: dict[str, str] = {}
+
+    def start(self) -> None:
+        threading.settrace(self._start_in_thread)
+        self._new_tracer().start()
+
+    def stop(self) -> None:
+        sys.settrace(None)
+        for tracer in self._tracers:
+            tracer.stop()
+        threading.settrace(self._previous[1])
+        sys.settrace(self._previous[0])
+
+    def restore(self) -> bool:
+        """Take over again if something put the tracer aside, and say whether it had."""
+        if sys.gettrace() is self._tracers[0]:
+            return False
+        self._tracers[0] = self._new_tracer()
+        self._tracers[0].start()
+        return True
+
+    def credit(self, owner: int) -> bool:
+        """Give the owner what ran since the last call, and say whether the project's code did."""
+        ran = False
+        for name, live in [pair for pair in self._fresh.copy().items() if pair[1]]:
+            # Running frames hold the set itself, and other threads may be adding to it.
+            jumps = live.copy()
+            live -= jumps
+            if path := self.project.path_of(name):
+                ran = True
+                owners = self.jumps.get(path) or defaultdict(partial(array, "I"))
+                self.jumps[path] = owners
+                for jump in jumps:
+                    owners[jump].append(owner)
+            if name in self._outer_names:
+                seen = jumps if self._outer.trace_arcs else {*lines_of(jumps)}
+                self._outer.data.setdefault(self._outer_names[name], set()).update(seen)
+        return ran
+
+    def seconds_per_call(self) -> float:
+        """What tracing adds to a small function, measured here and now."""
+        sample: dict[str, Any] = {"__file__": __file__}
+        exec(compile(_SAMPLE, "<qwright>", "exec"), sample)
+        self._dispositions["<qwright>"] = _disposition("<qwright>")
+        traced = min(_time(sample["run"]) for _ in range(3))
+        sys.settrace(None)
+        plain = min(_time(sample["run"]) for _ in range(3))
+        self.restore()
+        return max(traced - plain, 0.0) / _SAMPLE_CALLS
+
+    def _new_tracer(self) -> Any:
+        tracer: Any = CTracer()
+        tracer.data, tracer.trace_arcs, tracer.file_tracers = self._fresh, True, {}
+        tracer.should_trace, tracer.should_trace_cache = self._should_trace, self._dispositions
+        tracer.should_start_context, tracer.concur_id_func = self.on_call, None
+        # Each file's set exists before the tracer looks for it, so nothing needs a lock.
+        tracer.lock_data = tracer.unlock_data = int
+        self._tracers.append(tracer)
+        return tracer
+
+    def _start_in_thread(self, frame: FrameType, event: str, argument: Any) -> Any:
+        sys.settrace(None)
+        return self._new_tracer().start()(frame, event, argument)
+
+    def _should_trace(self, filename: str, frame: FrameType) -> Any:
+        name = self.project.true_name(filename, frame)
+        if self._outer and (theirs := self._outer.should_trace(filename, frame)).trace:
+            self._outer_names[name] = theirs.source_filename
+        if not (name in self._outer_names or self.project.path_of(name)):
+            return None
+        self._fresh.setdefault(name, set())
+        return _disposition(name)
+
+
+def unpack(jump: int) -> tuple[int, int]:
+    """The two lines of a jump, as the tracer packs them: 28 bits each, then their signs."""
+    mask = (1 << _LINE_BITS) - 1
+    start, end = jump & mask, jump >> _LINE_BITS & mask
+    return -start if jump >> 56 & 1 else start, -end if jump >> 57 & 1 else end
+
+
+def lines_of(jumps: set[int]) -> Iterator[int]:
+    return (line for jump in jumps for line in unpack(jump) if line > 0)
+
+
+def _disposition(name: str) -> Any:
+    disposition = CFileDisposition()
+    disposition.trace, disposition.source_filename = True, name
+    disposition.file_tracer, disposition.has_dynamic_filename = None, False
+    return disposition
+
+
+def _time(function: Callable[[], None]) -> float:
+    began = time.thread_time()
+    function()
+    return time.thread_time() - began
+
+
+_SAMPLE_CALLS = 500
+_SAMPLE = f"""
+def step(number):
+    if number < 0:
+        return 0
+    double = 2 * number
+    return double
+
+def run():
+    for number in range({_SAMPLE_CALLS}):
+        step(number)
+"""
