@@ -39,7 +39,7 @@ _INDICATOR = re.compile(rf"(?:^|(?<=:))[ \t]*({_NAME})\s*=\s*([01])\s*(->|<->|<-
 _DIRECTIONS: dict[str, Any] = {"->": "if", "<-": "only if", "<->": "both"}
 _BRACKET = re.compile(r"\[([^\[\]]*)\]")
 _PRODUCT = re.compile(
-    rf"\s*([-+][-+\s]*+|^)({NUMBER})?+\s*({_NAME})\s*(?:\*\s*({_NAME})|\^\s*2\b)\s*"
+    rf"\s*+([-+][-+\s]*+|^)({NUMBER})?+\s*+({_NAME})\s*+(?:\*\s*+({_NAME})|\^\s*+2\b)\s*+"
 )
 _PRODUCTS = re.compile(f"(?:{_PRODUCT.pattern})*")
 _SET = re.compile(
