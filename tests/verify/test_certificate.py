@@ -6,7 +6,7 @@ from scipy import sparse
 from support import classic_models
 from support.random_models import brute_force, random_model
 
-from qwright.compiler.decoder import Encoding
+from qwright.compiler.decoder import BitSum
 from qwright.compiler.qubo import compile_model
 from qwright.model import Model, dot, total
 from qwright.verify import certificate
@@ -59,7 +59,7 @@ def test_a_tie_with_a_worse_solution_is_refuted(either, method):
 
 def test_a_wrong_decoder_is_refuted(either, method):
     qubo = compile_model(either)
-    swapped = [Encoding("a", 0, [(1, 1)]), Encoding("b", 0, [(0, 1)])]
+    swapped = [BitSum("a", 0, [(1, 1)]), BitSum("b", 0, [(0, 1)])]
     decoder = qubo.decoder.model_copy(update={"variables": swapped})
     assert certify(either, replace(qubo, decoder=decoder)).status == "refuted"
 

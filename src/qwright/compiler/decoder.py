@@ -12,7 +12,7 @@ from qwright.model import Model
 
 
 @dataclass(frozen=True)
-class Encoding:
+class BitSum:
     """A variable's value: `offset` plus the weights of its set bits."""
 
     name: str
@@ -26,7 +26,7 @@ class Decoder(BaseModel, frozen=True):
     format: Literal[1, 2] = 1
     sign: int
     bits: list[str]
-    variables: list[Encoding]
+    variables: list[BitSum]
     # Format 2: a stored model over `variables`, whose reported quantities are the solution.
     definitions: dict[str, Any] | None = Field(None, exclude_if=lambda given: given is None)
     # Format 2: continuous variables that are multiples of a step, whose number is in `variables`.

@@ -38,18 +38,18 @@ class Products:
 
     @classmethod
     def of_penalties(cls, shapes: list[Shape], weights: list[float], size: int) -> Products:
-        brackets = [bracket for shape in shapes for bracket in shape.brackets]
-        shifts = np.array([bracket.adjacent for bracket in brackets], dtype=float)
+        squares = [square for shape in shapes for square in shape.squares]
+        shifts = np.array([square.adjacent for square in squares], dtype=float)
         entries = (
-            [value for bracket in brackets for value in bracket.coefficients],
-            [bit for bracket in brackets for bit in bracket.bits],
-            np.cumsum([0, *(len(bracket.bits) for bracket in brackets)]),
+            [value for square in squares for value in square.coefficients],
+            [bit for square in squares for bit in square.bits],
+            np.cumsum([0, *(len(square.bits) for square in squares)]),
         )
-        owners = np.array([k for k, shape in enumerate(shapes) for _ in shape.brackets], dtype=int)
+        owners = np.array([k for k, shape in enumerate(shapes) for _ in shape.squares], dtype=int)
         return cls(
             np.array(weights)[owners] / (1 + shifts),
-            sparse.csr_array(entries, shape=(len(brackets), size), dtype=float),
-            np.array([bracket.constant for bracket in brackets], dtype=float),
+            sparse.csr_array(entries, shape=(len(squares), size), dtype=float),
+            np.array([square.constant for square in squares], dtype=float),
             shifts,
             owners,
         )
@@ -81,8 +81,8 @@ def predict_couplings(problem: ArrayProblem, shapes: list[Shape]) -> int:
     shared += sum(math.comb(length, 2) for length in np.diff(problem.squares.matrix.indptr))
     with_slack = 0
     for shape in shapes:
-        for bracket in shape.brackets:
-            own = math.comb(len(bracket.bits) - shape.slack_bits, 2)
+        for square in shape.squares:
+            own = math.comb(len(square.bits) - shape.slack_bits, 2)
             shared += own
-            with_slack += math.comb(len(bracket.bits), 2) - own
+            with_slack += math.comb(len(square.bits), 2) - own
     return int(min(shared, math.comb(problem.size, 2)) + with_slack)

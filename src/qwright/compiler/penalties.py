@@ -15,7 +15,7 @@ _MOST_CONFLICTS_A_BIT = 8
 
 
 @dataclass(frozen=True)
-class Bracket:
+class SquaredSum:
     """With g = constant + coefficients @ x[bits]: g**2, or g(g - 1)/2 where `adjacent`."""
 
     bits: list[int]
@@ -29,21 +29,21 @@ class Shape:
     """A penalty before it is weighted. Its slack bits are numbered from `first_slack`."""
 
     form: Form
-    brackets: list[Bracket]
+    squares: list[SquaredSum]
     slack_bits: int = 0
 
 
 def shape_penalty(row: Row, first_slack: int) -> Shape:
     """Choose the form with the fewest extra bits."""
     if row.is_impossible:
-        return Shape("impossible", [Bracket([], [], 1)])
+        return Shape("impossible", [SquaredSum([], [], 1)])
     if not row.directions:
         return Shape("none", [])
     bits, coefficients = row.bits.tolist(), row.coefficients.tolist()
     width = row.upper - row.lower
     if width <= 1:
-        bracket = Bracket(bits, coefficients, -row.lower, adjacent=width == 1)
-        return Shape("adjacent" if width else "equality", [bracket])
+        square = SquaredSum(bits, coefficients, -row.lower, adjacent=width == 1)
+        return Shape("adjacent" if width else "equality", [square])
     if conflicts := _conflicts(row):
         return Shape("conflicts", conflicts)
     # Two adjacent values cost nothing, so one bit serves a clause of three or four literals.
@@ -51,28 +51,28 @@ def shape_penalty(row: Row, first_slack: int) -> Shape:
     slack = [width - 1] if short else binary_weights(width)
     bits += range(first_slack, first_slack + len(slack))
     coefficients += [-weight for weight in slack]
-    return Shape("slack", [Bracket(bits, coefficients, -row.lower, short)], len(slack))
+    return Shape("slack", [SquaredSum(bits, coefficients, -row.lower, short)], len(slack))
 
 
-def _conflicts(row: Row) -> list[Bracket]:
+def _conflicts(row: Row) -> list[SquaredSum]:
     """Return the forbidden literals and pairs of literals, if the row forbids nothing else."""
     if len(row.directions) != 1:
         return []
     signed = row.directions[0] * row.coefficients
     order = np.argsort(np.abs(signed), kind="stable")
-    # In terms of literals (x, or 1 - x under a negative coefficient): sizes @ literals <= room.
+    # In terms of literals (x, or 1 - x under a negative coefficient): sizes @ literals <= capacity.
     sizes, bits, signs = np.abs(signed)[order], row.bits[order], np.sign(signed)[order]
-    room = int(sizes.sum()) - row.excess(row.directions[0])
-    allowed = int(np.searchsorted(sizes, room, side="right"))
+    capacity = int(sizes.sum()) - row.excess(row.directions[0])
+    allowed = int(np.searchsorted(sizes, capacity, side="right"))
     places = np.arange(allowed)
     # Each literal goes with the first `fitting` smaller ones, which also go with each other.
-    fitting = np.minimum(np.searchsorted(sizes, room - sizes[:allowed], side="right"), places)
+    fitting = np.minimum(np.searchsorted(sizes, capacity - sizes[:allowed], side="right"), places)
     heaviest = sizes[:allowed] + np.append(0, np.cumsum(sizes))[fitting]
-    if (heaviest > room).any() or (places - fitting).sum() > _MOST_CONFLICTS_A_BIT * len(sizes):
+    if (heaviest > capacity).any() or (places - fitting).sum() > _MOST_CONFLICTS_A_BIT * len(sizes):
         return []
     groups = [[j, i] for i in range(allowed) for j in range(fitting[i], i)]
     groups += [[i] for i in range(allowed, len(sizes))]
     return [
-        Bracket(bits[g].tolist(), signs[g].tolist(), int((signs[g] < 0).sum()), len(g) == 2)
+        SquaredSum(bits[g].tolist(), signs[g].tolist(), int((signs[g] < 0).sum()), len(g) == 2)
         for g in groups
     ]

@@ -7,7 +7,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from qwright.model.document import Document
+from qwright.model.document import StoredProblem
 from qwright.model.parts import ModelError
 
 # A literal is a variable's name, or "~name" for its negation.
@@ -17,7 +17,7 @@ Clause = list[str]
 MAX_VARIABLES = MAX_CLAUSES = 100_000
 
 
-class Cnf(Document, frozen=True):
+class Cnf(StoredProblem, frozen=True):
     """Every clause must have a true literal: "a" is true when a is 1, and "~a" when it is 0."""
 
     variables: list[str] = Field(min_length=1)

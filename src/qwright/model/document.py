@@ -9,7 +9,7 @@ from qwright.errors import describe_invalid
 from qwright.model.parts import ModelError
 
 
-class Document(BaseModel, frozen=True, extra="forbid"):
+class StoredProblem(BaseModel, frozen=True, extra="forbid"):
     format: Literal[1] = 1
 
     def to_json(self) -> str:

@@ -7,13 +7,13 @@ from typing import Self
 
 from pydantic import Field, FiniteFloat, model_validator
 
-from qwright.model.document import Document
+from qwright.model.document import StoredProblem
 from qwright.model.parts import ModelError, finite
 
 Edges = Iterable[tuple[int, int]]
 
 
-class PauliSum(Document, frozen=True):
+class PauliSum(StoredProblem, frozen=True):
     """Coefficients by Pauli string, such as {"IZ": 0.5}; qubit 0 is the last letter."""
 
     terms: dict[str, FiniteFloat] = Field(min_length=1)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from qwright.compiler.decoder import Decoder, Encoding
+from qwright.compiler.decoder import BitSum, Decoder
 from qwright.model import Model
 
 
@@ -23,7 +23,7 @@ class Reduction(ABC):
     def rewrite(self, model: Model) -> Model:
         """Do the work on a private copy."""
 
-    def invert(self, encodings: list[Encoding]) -> list[Encoding]:
+    def invert(self, encodings: list[BitSum]) -> list[BitSum]:
         """From how bits give the rewritten model's variables, tell how they give the original's.
 
         Most steps only append variables, which are dropped here.
@@ -36,7 +36,7 @@ def reduce(model: Model, steps: Sequence[Reduction]) -> tuple[Model, Decoder]:
     reduced = model
     for step in steps:
         reduced = step.apply(reduced)
-    encodings = [Encoding(name, 0, [(bit, 1)]) for bit, name in enumerate(reduced.names)]
+    encodings = [BitSum(name, 0, [(bit, 1)]) for bit, name in enumerate(reduced.names)]
     for step in reversed(steps):
         encodings = step.invert(encodings)
     return reduced, Decoder(sign=model.sign, bits=reduced.names, variables=encodings)
