@@ -37,7 +37,9 @@ class RequirementError(QwrightError):
     exit_status = 3
 
     def __init__(
-        self, message: str, kind: Literal["ambiguous", "ungrounded", "infeasible"] = "ambiguous"
+        self,
+        message: str,
+        kind: Literal["ambiguous", "ungrounded", "infeasible", "unbounded"] = "ambiguous",
     ) -> None:
         super().__init__(message)
         self.kind = kind

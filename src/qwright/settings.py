@@ -64,6 +64,7 @@ class Settings(BaseSettings):
     tolerance: NonNegativeFloat = 1e-3
     strict: bool = False
     reference_seconds: PositiveFloat = 30
+    best_known: float | None = None
 
     sandbox_seconds: PositiveFloat = 60
     sandbox_memory_mb: PositiveInt = 2048

@@ -39,6 +39,10 @@ Scheduler = Annotated[
     Option("--scheduler", metavar="ADDRESS", help="A Dask scheduler for independent work."),
 ]
 Strict = Annotated[bool | None, Option("--strict", help="Exit 0 only if cross_checked.")]
+BestKnown = Annotated[
+    float | None,
+    Option("--best-known", metavar="VALUE", help="The best objective known, to compare with."),
+]
 SandboxSeconds = Annotated[
     float | None, Option("--sandbox-seconds", help="The application's time limit (60).")
 ]

@@ -19,7 +19,7 @@ class Reference(BaseModel):
     """What an exact classical solver knows of the whole instance, in the user's sense and units."""
 
     solver: str
-    status: Literal["optimal", "feasible", "infeasible", "unknown"]
+    status: Literal["optimal", "feasible", "infeasible", "unbounded", "unknown"]
     # The best solution found, and the value that no solution can beat.
     objective: float | None = None
     bound: float | None = None
@@ -27,6 +27,8 @@ class Reference(BaseModel):
     # By variable, in the model's order.
     values: list[int | float] | None = None
     unproven_because: str | None = None
+    # The user's word for the best value that anyone has reached. It proves nothing.
+    best_known: float | None = None
 
 
 class Evidence(BaseModel):
@@ -43,3 +45,5 @@ class Evidence(BaseModel):
     gap: float | None = None
     # Whether the answer is feasible and its reported value true.
     sound: bool = False
+    # Whether the reference has a solution that beats the answer, or that the answer lacks.
+    reference_is_better: bool = False

@@ -1,7 +1,7 @@
 """The result of `run` and `solve`."""
 
 import statistics
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
@@ -10,6 +10,8 @@ from qwright.record.schema import Result, SummaryRows
 from qwright.record.trace import START, Trace
 from qwright.wording import counted, number_text
 
+REFERENCE_SOLUTION = "reference.json"
+REFERENCE_FOLDER = "reference"
 _SHOWN = 12
 _STOPS = {
     "presolve": "nothing was left to decide",
@@ -19,11 +21,25 @@ _STOPS = {
 }
 
 
+def _unless_none() -> Any:
+    return Field(default=None, exclude_if=lambda value: value is None)
+
+
+def _unless_empty() -> Any:
+    return Field(default={}, exclude_if=lambda value: not value)
+
+
 class ReferenceValue(BaseModel):
     objective: float | None
     bound: float | None
     solver: str
     proven: bool
+    unproven_because: str | None = _unless_none()
+    best_known: float | None = _unless_none()
+    # Its solution, where that is better than the answer.
+    selected: list[str] | None = _unless_none()
+    solution: dict[str, int | float] | None = _unless_none()
+    quantities: dict[str, float] = _unless_empty()
 
 
 class QuantumWork(BaseModel):
@@ -94,10 +110,10 @@ class RunResult(Result):
 
     verdict: Verdict
     reason: str
-    selected: list[str] | None = Field(default=None, exclude_if=lambda value: value is None)
-    solution: dict[str, int | float] | None = Field(
-        default=None, exclude_if=lambda value: value is None
-    )
+    selected: list[str] | None = _unless_none()
+    solution: dict[str, int | float] | None = _unless_none()
+    # The values that the model asks to have reported.
+    quantities: dict[str, float] = _unless_empty()
     objective: float | None
     reference: ReferenceValue
     gap: float | None
@@ -114,18 +130,48 @@ class RunResult(Result):
         return 0 if self.accepted else 1
 
     def summary(self) -> SummaryRows:
-        rows = [("Understood", "\n".join(self.understood))]
+        rows = [*self._better_solution(), ("Understood", "\n".join(self.understood))]
         rows += [("Note", note) for note in self.notes]
         if self.totals:
             rows.append(("Totals", "\n".join(map(_before_and_after, self.totals))))
         if self.solution is not None:
             rows.append(("Solution", _assignment(self.solution)))
+        if self.quantities:
+            rows.append(("Quantities", _quantities(self.quantities)))
         if self.objective is not None:
             rows += self._contributions()
         rows.append(self._reference())
         if self.gap is not None:
-            rows.append(("Gap", f"{self.gap:.4%}"))
+            exact = self.reference.proven or not self.gap
+            rows.append(("Gap", f"{self.gap:.4%}" if exact else f"at most {self.gap:.4%}"))
+        if self.reference.best_known is not None:
+            rows.append(("Best known", self._against_best_known(self.reference.best_known)))
         return [*rows, ("Verdict", f"{self.verdict}. {self.reason}")]
+
+    def _better_solution(self) -> SummaryRows:
+        found = self.reference
+        if found.selected is not None:
+            where = f"{counted(len(found.selected), 'test')}, in {REFERENCE_FOLDER}/selected.txt"
+        elif found.solution is not None:
+            where = f"{_assignment(found.solution)}. It is in {REFERENCE_SOLUTION}"
+        else:
+            return []
+        ours = "this run has no usable answer" if self._lacks_answer else None
+        ours = ours or f"this run's answer has {number_text(self.objective)}"
+        value = f"{'the optimum, ' if found.proven else ''}{number_text(found.objective)}"
+        lines = [f"The classical reference ({found.solver}) found {value}; {ours}."]
+        lines += [f"Its solution: {where}.", _quantities(found.quantities)]
+        return [("Better solution", "\n".join(filter(None, lines)))]
+
+    @property
+    def _lacks_answer(self) -> bool:
+        return self.objective is None or self.verdict == "failed"
+
+    def _against_best_known(self, known: float) -> str:
+        given = f"{number_text(known)}, as you gave it"
+        if self.objective is None or self._lacks_answer or not known:
+            return given
+        return f"{given}; the answer differs by {(self.objective - known) / abs(known):+z.3%}"
 
     def _contributions(self) -> SummaryRows:
         work, value = self.quantum, number_text(self.objective)
@@ -166,7 +212,8 @@ class RunResult(Result):
                 f"{number_text(found.objective)} (proven classically by {found.solver})",
             )
         known = f"best {number_text(found.objective)}, bound {number_text(found.bound)}"
-        return "Reference", f"{known} ({found.solver}, classical; no optimum proven)"
+        cause = f": {found.unproven_because}" if found.unproven_because else ""
+        return "Reference", f"{known} ({found.solver}, classical; no optimum proven{cause})"
 
 
 def _before_and_after(total: Total) -> str:
@@ -178,6 +225,10 @@ def _before_and_after(total: Total) -> str:
 
     share = f" ({total.after / total.before:.1%})" if total.before > 0 else ""
     return f"{total.of}: {amount(total.before)} -> {amount(total.after)}{share}"
+
+
+def _quantities(quantities: dict[str, float]) -> str:
+    return "\n".join(f"{name}: {number_text(value)}" for name, value in quantities.items())
 
 
 def _assignment(solution: dict[str, int | float]) -> str:

@@ -16,7 +16,10 @@ NEAR_GAP = 1e-4
 
 @dataclass
 class Bracket:
-    """Values are to be minimized, so a `bound` of infinity says that there is no solution."""
+    """Values are to be minimized, so a `bound` of infinity says that there is no solution.
+
+    A `best` of minus infinity says that solutions improve without limit.
+    """
 
     solver: str
     # Whether the objective takes only whole values; its optimum is then proven exactly.
@@ -36,8 +39,8 @@ class Bracket:
 
     @property
     def closed(self) -> bool:
-        if self.values is None:
-            return self.bound == math.inf
+        if self.values is None or self.best == -math.inf:
+            return self.bound == self.best
         return self.best - self.bound < 1 if self.whole else self.within(PROOF_GAP)
 
     def within(self, gap: float) -> bool:

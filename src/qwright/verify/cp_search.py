@@ -12,9 +12,11 @@ from collections.abc import Callable, Iterator
 from ortools.sat.python import cp_model
 
 from qwright.model import Model, maximum, total
+from qwright.model.bounds import infer_bounds
 from qwright.model.constraint import ABSOLUTE_ROUNDING, ROUNDING
 from qwright.verify.bracket import Bracket
 from qwright.verify.whole_numbers import ConstraintProgram, Scaled, Sum, Whole, new_solver
+from qwright.wording import listed
 
 NAME = "CP-SAT"
 MOST_RULED_OUT = 300
@@ -36,19 +38,24 @@ def search(model: Model, deadline: float, report: Callable[[Bracket], None]) -> 
 def _narrow(known: Bracket, model: Model, deadline: float) -> Iterator[None]:
     """Pause after each of the solver's runs."""
     program, solver = ConstraintProgram(), new_solver()
-    values = [program.new(variable.lower, variable.upper) for variable in model.variables]
+    variables = infer_bounds(model).variables
+    if free := [repr(name) for name, lower, upper in variables if math.isinf(upper - lower)]:
+        known.obstacle = f"CP-SAT needs bounds on {listed(free, 4)}"
+        yield
+        return
+    values = [program.new(int(lower), int(upper)) for _, lower, upper in variables]
     for side, lower, upper in hard_constraints(program, model, values):
         program.keep_within(side, lower, upper)
     [cost] = program.scale([cost_of(program, model, values)])
     program.model.minimize(cost.whole.variable)
-    variables = [value.variable for value in values]
+    chosen = [value.variable for value in values]
     solver.parameters.max_deterministic_time = WORK_ALONE
     for _ in range(MOST_RULED_OUT):
         status = program.run(solver, deadline)
         if status == cp_model.INFEASIBLE:
             known.bound = known.best
         elif status != cp_model.UNKNOWN:
-            solution = [solver.value(variable) for variable in variables]
+            solution = [solver.value(variable) for variable in chosen]
             feasible = known.offer(model, solution)
             if status == cp_model.OPTIMAL and feasible and not cost.error:
                 known.bound = known.best
@@ -56,9 +63,9 @@ def _narrow(known: Bracket, model: Model, deadline: float) -> Iterator[None]:
             known.raise_bound(min(least - cost.error - 1e-15 * abs(least), known.best))
             program.model.clear_hints()  # type: ignore[no-untyped-call]
             if status == cp_model.OPTIMAL or not feasible:
-                program.model.add_forbidden_assignments(variables, [solution])
+                program.model.add_forbidden_assignments(chosen, [solution])
             else:
-                for variable, value in zip(variables, solution, strict=True):
+                for variable, value in zip(chosen, solution, strict=True):
                     program.model.add_hint(variable, value)
             program.keep_within(cost, -math.inf, known.best)
         yield

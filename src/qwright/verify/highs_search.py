@@ -4,18 +4,30 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
 from highspy import HighsModelStatus as Status
 
-from qwright.model import Model
+from qwright.model import Model, Variable
+from qwright.model.bounds import infer_bounds
 from qwright.verify.bracket import NEAR_GAP, PROOF_GAP, Bracket
-from qwright.verify.linearize import MOST_PRODUCTS, Linearization, TooManyProductsError
+from qwright.verify.linearize import (
+    LARGEST_ROOT,
+    MOST_PRODUCTS,
+    Linearization,
+    MissingBoundError,
+    TooManyProductsError,
+)
 from qwright.verify.milp import LARGEST_SAFE, ONE, TOLERANCE
+from qwright.wording import listed
 
 NAME = "HiGHS"
 TOO_COARSE = "floating point is too coarse for this model's numbers"
+NOT_CONVEX = "products of continuous variables are not convex, and were only bounded"
+# A first solution is sought this far at most along a variable that lacks a bound.
+TRIAL_RANGE = 10**5
 REPORT_SECONDS = 0.5
 RELAXED_ROUNDS = 25
 # Tangents also go this far to each side of the relaxed optimum, as shares of its value.
@@ -26,6 +38,7 @@ LARGE = 3 * FIRST_CORE
 # The simplex method's ratio test is quadratic in the number of columns.
 WIDE = 20_000
 _STOPPED = (Status.kTimeLimit, Status.kInterrupt)
+_UNBOUNDED = (Status.kUnbounded, Status.kUnboundedOrInfeasible)
 
 
 def search(
@@ -33,11 +46,52 @@ def search(
 ) -> None:
     """After `settle_at`, a solution near enough to the bound ends the search."""
     known = Bracket.open(NAME, model)
+
+    def solve(version: Model, into: Bracket, tell: Callable[[Bracket], None]) -> bool:
+        """Say whether the variables had all the bounds that this takes."""
+        try:
+            form = Linearization(version)
+        except MissingBoundError:
+            return False
+        _CoreSearch(form, into, deadline, settle_at, tell).solve()
+        return True
+
+    def keep_solution(trial: Bracket) -> None:
+        if trial.values is not None:
+            known.offer(model, trial.values)
+            report(known)
+
     try:
-        _CoreSearch(Linearization(model), known, deadline, settle_at, report).solve()
+        if not (
+            solve(model, known, report) or solve(bounded := infer_bounds(model), known, report)
+        ):
+            # Any solution's value bounds the variables that cost something.
+            solve(_boxed(bounded), trial := Bracket.open(NAME, model), keep_solution)
+            keep_solution(trial)
+            if known.values is not None:
+                bounded = infer_bounds(bounded, cutoff=model.sign * known.best)
+            if not solve(bounded, known, report):
+                free = (repr(v.name) for v in bounded.variables if math.isinf(v.upper - v.lower))
+                known.obstacle = f"a proof needs bounds on {listed(free, 4)}"
     except TooManyProductsError:
         known.obstacle = f"the model has more than {MOST_PRODUCTS:,} products"
     report(known)
+
+
+def _tidied(variable: Variable, value: float) -> float:
+    if not variable.is_continuous:
+        return round(value)
+    return float(min(max(value, variable.lower), variable.upper)) + 0.0
+
+
+def _boxed(model: Model) -> Model:
+    boxed = model.copy()
+    for number, variable in enumerate(model.variables):
+        _, lower, upper = variable
+        lower = min(upper, 0) - TRIAL_RANGE if lower == -math.inf else lower
+        upper = max(lower, 0) + TRIAL_RANGE if upper == math.inf else upper
+        boxed.variables[number] = variable._replace(lower=lower, upper=upper)
+    return boxed
 
 
 class _CoreSearch:
@@ -69,6 +123,9 @@ class _CoreSearch:
         self.claimed = -math.inf
         # The bound on all solutions outside the present core.
         self.outside = math.inf
+        self.steepest = LARGEST_ROOT
+        # The last solution with its continuous variables at their best: a place for tangents.
+        self.polished: Sequence[float] | None = None
         self.unreported: Sequence[float] | None = None
         self.report_at = time.monotonic() + REPORT_SECONDS
         if self.program.too_coarse:
@@ -86,7 +143,8 @@ class _CoreSearch:
         )
         self.highs.cbMipImprovingSolution.subscribe(self._note_solution)
         self.highs.cbMipInterrupt.subscribe(self._between_steps)
-        size, floor = FIRST_CORE if count > LARGE else count, self.claimed
+        by_cores = count > LARGE and self.program.is_mixed_integer
+        size, floor = FIRST_CORE if by_cores else count, self.claimed
         while True:
             self.outside = floor + self._free_core(size, *relaxed) if relaxed else math.inf
             self._solve_core()
@@ -94,8 +152,12 @@ class _CoreSearch:
                 break
             self.report(known)
             size *= 4
+        if self.program.continuous and not self._done():
+            # A switch that is all but off may have let a little through its large coefficient.
+            self.program.configure(mip_feasibility_tolerance=TOLERANCE / 100)
+            self._solve_core()
         if not (known.closed or self._settled() or time.monotonic() > self.deadline):
-            known.obstacle = TOO_COARSE
+            known.obstacle = TOO_COARSE if self.form.is_exact else NOT_CONVEX
 
     def _run(self) -> Status:
         # HiGHS counts an LP's limit from its first run, and a MIP's from this one.
@@ -103,6 +165,12 @@ class _CoreSearch:
         self.program.configure(time_limit=spent + max(self.deadline - time.monotonic(), 0.01))
         self.highs.run()
         status: Status = self.highs.getModelStatus()
+        if status in _UNBOUNDED and self.form.parabolas and self.steepest < 1e9:
+            # The tangents so far may be too shallow to hold an unbounded variable.
+            self.steepest *= 100
+            for parabola, side in product(self.form.parabolas, (-1, 1)):
+                self.form.add_tangent(parabola, side * self.steepest)
+            return self._run()
         return status
 
     def _relax(self) -> tuple[np.ndarray, np.ndarray] | None:
@@ -118,7 +186,7 @@ class _CoreSearch:
             self.claimed = self.highs.getInfo().objective_function_value / self.scale
             # A tolerance only widens a relaxation, so this bound holds however coarse the rows.
             self.known.raise_bound(self.claimed - self.doubt)
-            if not self._add_tangents():
+            if not self._refine(solution.col_value):
                 break
         self.program.configure(presolve="choose", solver="choose")
         if solution is None:
@@ -144,22 +212,39 @@ class _CoreSearch:
             info, solution = self.highs.getInfo(), self.highs.getSolution()
             if solution.value_valid:
                 self._take(solution.col_value)
-            is_mip = self.program.is_mixed_integer
-            self._claim(info.mip_dual_bound if is_mip else info.objective_function_value)
-            if status != Status.kOptimal or self._done() or not self._add_tangents():
+            if self.program.is_mixed_integer:
+                self._claim(info.mip_dual_bound)
+            elif status == Status.kOptimal:
+                self._claim(info.objective_function_value)
+            if status != Status.kOptimal or self._done() or not self._refine(solution.col_value):
                 return
         if status == Status.kInfeasible:
             self._claim(math.inf)
+        elif status in _UNBOUNDED:
+            self._decide_unbounded()
+
+    def _decide_unbounded(self) -> None:
+        """The relaxation has no optimum. So either has the model none, or it has no solution."""
+        self.program.minimize({})
+        self.report_at = math.inf
+        if (status := self._run()) == Status.kInfeasible:
+            self._claim(math.inf)
+        elif status == Status.kOptimal and self.form.is_exact and not self.program.too_coarse:
+            self._take(self.highs.getSolution().col_value)
+            if self.known.values is not None:
+                self.known.best = self.known.bound = -math.inf
 
     def _claim(self, core_bound: float) -> None:
         bound = min(core_bound / self.scale, self.outside)
         self.claimed = max(self.claimed, bound)
+        # A bound that cuts off a known solution shows that none can be believed.
+        best = self.known.best
+        self.program.too_coarse |= bound - self.doubt > best + 1e-5 * max(abs(best), 1)
         if not self.program.too_coarse:
             self.known.raise_bound(bound - self.doubt)
 
-    def _add_tangents(self) -> bool:
-        """Cut the last solution off wherever it lies below a parabola; say whether it did."""
-        columns = self.highs.getSolution().col_value
+    def _refine(self, columns: Sequence[float]) -> bool:
+        """Cut a solution off wherever it lies below a parabola; say whether it did."""
         below = [
             parabola
             for parabola in self.form.parabolas
@@ -167,10 +252,20 @@ class _CoreSearch:
         ]
         for parabola in below:
             self.form.add_tangent(parabola, columns[parabola.point])
+            if self.polished is not None:
+                self.form.add_tangent(parabola, self.polished[parabola.point])
         return bool(below)
 
     def _take(self, columns: Sequence[float]) -> None:
-        self.known.offer(self.model, [round(columns[column]) for column in self.form.variables])
+        if self.program.continuous:
+            # Rounding moves the discrete variables, so the continuous ones must follow.
+            charged = (p for p in self.form.parabolas if self.form.objective.get(p.height, 0) > 0)
+            self.polished = self.program.polish(columns, {p.height: p.point for p in charged})
+        pairs = list(zip(self.model.variables, self.form.variables, strict=True))
+        for point in filter(None, (self.polished, columns)):
+            values = [_tidied(variable, point[column]) for variable, column in pairs]
+            if self.known.offer(self.model, values):
+                break
         self.unreported = None
 
     def _note_solution(self, event: Any) -> None:

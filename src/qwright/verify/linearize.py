@@ -14,10 +14,16 @@ from qwright.verify.milp import ONE, WORKING_SIZE, Linear, Milp, add_to
 MOST_PRODUCTS = 300_000
 # Beyond this, the tolerance on a square's tangents hides the step from one value to the next.
 LARGEST_ROOT = 1e4
+# A quadratic in more continuous variables than this is not tested for convexity.
+MOST_COUPLED = 1000
 
 
 class TooManyProductsError(Exception):
     """The linear form would be too large to be of any use."""
+
+
+class MissingBoundError(Exception):
+    """A product, or a choice among several values, needs a bound that a variable lacks."""
 
 
 @dataclass(frozen=True)
@@ -39,8 +45,15 @@ class Linearization:
         self.program = Milp()
         self.parabolas: list[Parabola] = []
         self.variables = self.program.columns(
-            [v.lower for v in model.variables], [v.upper for v in model.variables], whole=True
+            [v.lower for v in model.variables], [v.upper for v in model.variables]
         )
+        for column, variable in zip(self.variables, model.variables, strict=True):
+            kind = (
+                self.program.continuous.add if variable.is_continuous else self.program.whole.append
+            )
+            kind(column)
+        # False once a product of continuous variables is only enclosed, which no tangent mends.
+        self.is_exact = True
         self._products: dict[tuple[int, int], int] = {}
         self._digits: dict[int, range] = {}
         self.objective = add_to({}, self._expression(model.objective, model.sign), model.sign)
@@ -62,8 +75,9 @@ class Linearization:
         self.program.row(linear | {missed: -1.0}, upper=upper)
 
     def _expression(self, expr: Expr, pressure: int) -> Linear:
-        linear = self._polynomial(expr.terms)
-        for square in expr.squares:
+        terms, squares = self._split_off_squares(expr.terms, pressure)
+        linear = self._polynomial(terms)
+        for square in (*expr.squares, *squares):
             add_to(linear, self._square(square, pressure))
         for cover in expr.covers:
             add_to(linear, self._cover(cover, pressure))
@@ -71,37 +85,72 @@ class Linearization:
             add_to(linear, self._extreme(extreme, pressure))
         return linear
 
+    def _split_off_squares(self, terms: Terms, pressure: int) -> tuple[Terms, list[Square]]:
+        """Write products of two continuous variables as squares, if together they are convex."""
+        if not self.program.continuous:
+            return terms, []
+        variables = self.model.variables
+        pairs = {
+            monomial: c
+            for monomial, c in terms.items()
+            if len(monomial) == 2 and all(variables[i].is_continuous for i in monomial)
+        }
+        rest = {monomial: c for monomial, c in terms.items() if monomial not in pairs}
+        if all(i == j for i, j in pairs):
+            return rest, [Square(c, {(i,): 1.0}) for (i, _), c in pairs.items()]
+        numbers, places = np.unique(list(pairs), return_inverse=True)
+        if len(numbers) > MOST_COUPLED or not pressure:
+            return terms, []
+        upper = sparse.coo_array((list(pairs.values()), places.T), (len(numbers),) * 2).toarray()
+        weights, directions = np.linalg.eigh((upper + upper.T) / 2)
+        noise = 1e-12 * np.abs(weights).max()
+        if (weights * pressure < -noise).any():
+            return terms, []
+        return rest, [
+            Square(weight, {(i,): c for i, c in zip(numbers.tolist(), along, strict=True) if c})
+            for weight, along in zip(weights.tolist(), directions.T.tolist(), strict=True)
+            if abs(weight) > noise
+        ]
+
     def _polynomial(self, terms: Terms) -> Linear:
         linear: Linear = {}
+        continuous = self.program.continuous
         for monomial, coefficient in terms.items():
-            column = ONE
-            for variable in monomial:
-                column = self._product(self.variables[variable], column)
+            column, factors = ONE, [self.variables[variable] for variable in monomial]
+            if continuous:
+                factors.sort(key=lambda factor: factor not in continuous)
+            for factor in factors:
+                column = self._product(factor, column)
             linear[column] = linear.get(column, 0.0) + coefficient
         return linear
 
-    def _product(self, whole: int, other: int) -> int:
-        """The column that equals a whole-number column times any other."""
+    def _product(self, factor: int, other: int) -> int:
+        """The column for a variable's column times any other; exact if the variable is discrete."""
         if other == ONE:
-            return whole
-        if (whole, other) in self._products:
-            return self._products[whole, other]
+            return factor
+        if (factor, other) in self._products:
+            return self._products[factor, other]
         if len(self._products) > MOST_PRODUCTS:
             raise TooManyProductsError
         program = self.program
-        least, most = program.lower[whole], program.upper[whole]
+        least, most = program.lower[factor], program.upper[factor]
         low, high = program.lower[other], program.upper[other]
+        if math.isinf(most - least + high - low):
+            raise MissingBoundError
         corners = [least * low, least * high, most * low, most * high]
-        product = self._products[whole, other] = program.column(min(corners), max(corners))
-        if (least, most) == (0, 1):
-            program.row({product: 1, whole: -high}, upper=0)
-            program.row({product: 1, whole: -low}, lower=0)
-            program.row({product: 1, other: -1, whole: -low}, upper=-low)
-            program.row({product: 1, other: -1, whole: -high}, lower=-high)
-        else:
-            digits = enumerate(self._binary_digits(whole))
+        product = self._products[factor, other] = program.column(min(corners), max(corners))
+        if other in program.continuous:
+            program.continuous.add(product)
+        if (least, most) != (0, 1) and factor not in program.continuous:
+            digits = enumerate(self._binary_digits(factor))
             parts = {self._product(digit, other): 2.0**place for place, digit in digits}
             program.row(parts | {other: least, product: -1}, 0, 0)
+            return product
+        # McCormick's envelope, which is exact wherever one of the two is at a bound.
+        self.is_exact &= factor not in program.continuous
+        for a, b, side in ((least, high, 1), (least, low, -1), (most, low, 1), (most, high, -1)):
+            row = add_to({product: side, factor: -side * b}, {other: -side * a})
+            program.row(row, upper=-side * a * b)
         return product
 
     def _binary_digits(self, column: int) -> range:
@@ -123,15 +172,18 @@ class Linearization:
         inner = self._polynomial(terms)
         low, high = self.program.span(inner)
         reach = max(-low, high)
-        scale = max(1.0, WORKING_SIZE / reach) if reach else 1.0
+        discrete = self.program.continuous.isdisjoint(inner)
+        # A continuous value settles anywhere below a parabola that the tolerance lets it.
+        scale = max(1.0 if discrete else 10.0, WORKING_SIZE / reach) if reach else 1.0
         parabola = Parabola(
             point=self.program.column(low * scale, high * scale),
             height=self.program.column(0, (reach * scale) ** 2),
         )
-        self.program.too_coarse |= reach > LARGEST_ROOT
+        self.program.too_coarse |= discrete and reach > LARGEST_ROOT
         self.program.cut(add_to({parabola.point: -1.0}, inner, scale), 0, 0)
         self.parabolas.append(parabola)
-        for at in np.linspace(low, high, 9):
+        first, last = np.nan_to_num([low, high], posinf=LARGEST_ROOT, neginf=-LARGEST_ROOT)
+        for at in np.linspace(first, last, 9):
             self.add_tangent(parabola, at * scale)
         return {parabola.height: weight / scale**2}
 
@@ -155,6 +207,8 @@ class Linearization:
         parts = [self._expression(part, pressure) for part in extreme.parts]
         lows, highs = zip(*map(self.program.span, parts), strict=True)
         largest = self.program.column(max(lows), max(highs))
+        if not all(self.program.continuous.isdisjoint(part) for part in parts):
+            self.program.continuous.add(largest)
         if pressure >= 0:
             for part in parts:
                 self.program.row(part | {largest: -1}, upper=0)
@@ -163,6 +217,8 @@ class Linearization:
         return {largest: extreme.weight}
 
     def _cap_at_one_part(self, largest: int, parts: list[Linear], lows: Sequence[float]) -> None:
+        if math.isinf(self.program.upper[largest] - min(lows)):
+            raise MissingBoundError
         picks = self.program.columns([0] * len(parts), [1] * len(parts), whole=True)
         self.program.row(dict.fromkeys(picks, 1.0), 1, 1)
         for part, pick, low in zip(parts, picks, lows, strict=True):

@@ -1,6 +1,7 @@
 """A mixed-integer linear program, gathered column by column and handed to HiGHS."""
 
 import math
+from collections.abc import Sequence
 
 import highspy
 import numpy as np
@@ -16,6 +17,8 @@ WORKING_SIZE = 1e3
 TOLERANCE = 1e-7
 # Times a larger coefficient, that tolerance is no longer small beside one unit.
 LARGEST_SAFE = 1e6
+# No unit counts in a row with a continuous variable, so its coefficients may differ this much.
+WIDEST_SAFE = 1 / TOLERANCE
 # Measured values have many digits and no near ties, and CP-SAT is slow on long rows of them. So
 # digits after the point count against a row only if it is this short.
 SHORT_ROW = 30
@@ -35,7 +38,9 @@ class Milp:
         self.highs: highspy.Highs = highspy.Highs()
         self.lower: list[float] = []
         self.upper: list[float] = []
-        self._whole: list[int] = []
+        self.whole: list[int] = []
+        # The columns of the model's continuous variables, and of products with them.
+        self.continuous: set[int] = set()
         self.is_mixed_integer = False
         # Whether some row has more digits than the tolerances keep apart.
         self.too_coarse = False
@@ -54,7 +59,7 @@ class Milp:
         self.highs.addVars(len(lower), np.array(lower, float), np.array(upper, float))
         self.lower += lower
         self.upper += upper
-        self._whole += added if whole else ()
+        self.whole += added if whole else ()
         return added
 
     def row(self, linear: Linear, lower: float = -math.inf, upper: float = math.inf) -> None:
@@ -64,6 +69,8 @@ class Milp:
 
     def _needs_more_digits(self, linear: Linear) -> bool:
         sizes = {column: abs(c) for column, c in linear.items() if c and column != ONE}
+        if not self.continuous.isdisjoint(sizes):
+            return max(sizes.values()) > WIDEST_SAFE * min(sizes.values())
         unit = 1.0
         if not any(size % 1 for size in sizes.values()):
             unit = math.gcd(*map(int, sizes.values()))
@@ -98,7 +105,8 @@ class Milp:
 
     def span(self, linear: Linear) -> tuple[float, float]:
         """The least and the most that the columns' bounds allow."""
-        ends = [(c * self.lower[column], c * self.upper[column]) for column, c in linear.items()]
+        used = [(column, c) for column, c in linear.items() if c]
+        ends = [(c * self.lower[column], c * self.upper[column]) for column, c in used]
         return math.fsum(map(min, ends)), math.fsum(map(max, ends))
 
     def minimize(self, linear: Linear) -> float:
@@ -111,9 +119,34 @@ class Milp:
         return scale
 
     def require_whole_numbers(self) -> None:
-        self.is_mixed_integer = bool(self._whole)
-        kinds = np.full(len(self._whole), int(highspy.HighsVarType.kInteger), np.uint8)
-        self.highs.changeColsIntegrality(len(kinds), np.array(self._whole, np.int32), kinds)
+        self.is_mixed_integer = bool(self.whole)
+        kinds = np.full(len(self.whole), int(highspy.HighsVarType.kInteger), np.uint8)
+        self.highs.changeColsIntegrality(len(kinds), np.array(self.whole, np.int32), kinds)
+
+    def polish(self, point: Sequence[float], squares: dict[int, int]) -> list[float] | None:
+        """The best values of the other columns, once the whole-number ones are rounded and held.
+
+        Each key of `squares` is a column whose cost is charged on its value's column, squared.
+        """
+        lp, other = self.highs.getLp(), highspy.Highs()
+        lp.integrality_ = []
+        other.silent()
+        other.passModel(lp)
+        held = np.round(np.take(point, self.whole))
+        other.changeColsBounds(len(held), np.array(self.whole, np.int32), held, held)
+        if squares:
+            heights, roots = list(squares), list(squares.values())
+            curvature = 2 * np.take(lp.col_cost_, heights)
+            hessian = sparse.csc_array((curvature, (roots, roots)), (lp.num_col_, lp.num_col_))
+            other.changeColsCost(len(heights), np.array(heights, np.int32), np.zeros(len(heights)))
+            triangle = int(highspy.HessianFormat.kTriangular), hessian.indptr, hessian.indices
+            other.passHessian(lp.num_col_, hessian.nnz, *triangle, hessian.data)
+            # The default pulls every column towards zero; and this solver can cycle.
+            other.setOptionValue("qp_regularization_value", 0.0)
+            other.setOptionValue("qp_iteration_limit", 100 * lp.num_col_)
+        other.run()
+        solved = other.getModelStatus() == highspy.HighsModelStatus.kOptimal
+        return list(other.getSolution().col_value) if solved else None
 
 
 def _scale(sizes: np.ndarray, overall: float) -> float:

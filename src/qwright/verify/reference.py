@@ -74,8 +74,10 @@ def _joined(brackets: list[Bracket]) -> Bracket:
 
 def _reference(model: Model, known: Bracket, settled: bool, late: bool) -> Reference:
     sign, found = model.sign, known.values is not None
-    if known.closed and not found:
-        return Reference(solver=known.solver, status="infeasible", proven=True)
+    if known.closed and math.isinf(known.best):
+        return Reference(
+            solver=known.solver, status="unbounded" if found else "infeasible", proven=True
+        )
     causes = [known.obstacle] if known.obstacle else []
     if late:
         causes.append("reference_seconds ran out")
@@ -107,6 +109,8 @@ def _favours_cp_sat(model: Model) -> bool:
 
 
 def _fits_cp_sat(model: Model) -> bool:
+    if any(variable.is_continuous for variable in model.variables):
+        return False
     entries = len(model.variables)
     for expr in _expressions(model):
         entries += len(expr.terms) + sum(cover.incidence.nnz for cover in expr.covers)

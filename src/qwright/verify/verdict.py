@@ -22,6 +22,8 @@ class Findings:
     provenance: list[Check]
     # Why even an optimal answer may not be the answer to what was asked.
     doubt: str | None = None
+    # Values this near each other are equal, where continuous variables are set to a tolerance.
+    noise: float = 0.0
 
     @property
     def value(self) -> Check:
@@ -34,12 +36,18 @@ def no_answer(reason: str, reference: Reference, tolerance: float) -> Evidence:
     """The evidence of a run that produced nothing to check."""
     check = Check(name="answer", passed=False, detail=reason)
     return Evidence(
-        verdict="failed", reason=reason, checks=[check], reference=reference, tolerance=tolerance
+        verdict="failed",
+        reason=reason,
+        checks=[check],
+        reference=reference,
+        tolerance=tolerance,
+        reference_is_better=reference.values is not None,
     )
 
 
 def weigh(findings: Findings, reference: Reference, tolerance: float) -> Evidence:
     target = reference.objective if reference.proven else reference.bound
+    behind = _shortfall(findings, reference.objective)
     gap = _shortfall(findings, target) if findings.feasible.passed else None
     verdict, reason = _fault(findings) or _against(findings, reference, gap, tolerance)
     if findings.doubt and verdict == "cross_checked":
@@ -53,6 +61,7 @@ def weigh(findings: Findings, reference: Reference, tolerance: float) -> Evidenc
         reported=findings.reported,
         objective=findings.objective,
         gap=gap,
+        reference_is_better=behind is not None and (behind > 0 or not findings.feasible.passed),
         sound=findings.feasible.passed and findings.value.passed,
     )
 
@@ -83,13 +92,31 @@ def _against(
             f"Feasible, but {reference.solver}'s solution is {100 * behind:.4g}% better.",
         )
     cause = reference.unproven_because or "the reference could not decide"
-    return "unverified", f"Feasible and recomputed, but not shown to be near the optimum: {cause}."
+    doubt = f"not shown to be near the optimum: {cause}"
+    if (behind := _shortfall(findings, reference.best_known)) is None or beats_bound(
+        reference, findings.sign
+    ):
+        return "unverified", f"Feasible and recomputed, but {doubt}."
+    if behind > tolerance:
+        return "mismatch", f"Feasible, but the best known value is {100 * behind:.4g}% better."
+    near = f"within {tolerance:.3%} of" if behind > 0 else "as good as"
+    return "unverified", f"Feasible, recomputed and {near} the best known value, but {doubt}."
+
+
+def beats_bound(reference: Reference, sign: int) -> bool:
+    """Whether the user's best known value is better than any solution of this model can be."""
+    if reference.best_known is None or reference.bound is None:
+        return False
+    # Published values are rounded.
+    return sign * (reference.bound - reference.best_known) > 1e-5 * max(abs(reference.bound), 1)
 
 
 def _shortfall(findings: Findings, target: float | None) -> float | None:
     if target is None:
         return None
     difference = findings.sign * (findings.objective - target)
+    if abs(difference) <= findings.noise:
+        return 0.0
     if abs(target) < 1e-12:
         # Zero has no shares, so a value is either as good as zero or wholly off.
         return 0.0 if abs(difference) <= AS_GOOD_AS_ZERO else math.copysign(1, difference)

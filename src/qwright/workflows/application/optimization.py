@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from qwright.errors import RequirementError
-from qwright.model import Model
+from qwright.model import Model, ModelError
+from qwright.model.constraint import CONTINUOUS_TOLERANCE
 from qwright.record.answers import Answer, UnusableAnswerError
 from qwright.record.evidence import Check, Reference
 from qwright.record.trace import Outcome
@@ -35,6 +37,12 @@ class Optimization:
     def sign(self) -> int:
         return self.model.sign
 
+    @property
+    def needs_no_circuit(self) -> bool:
+        """Whether all that is to be decided is continuous. A fixed variable decides nothing."""
+        free = [variable for variable in self.model.variables if variable.lower < variable.upper]
+        return bool(free) and all(variable.is_continuous for variable in free)
+
     def describe(self) -> str:
         """The instance in a size that does not grow with it."""
         model = self.model
@@ -51,7 +59,10 @@ class Optimization:
         reference = solve_exactly(self.model, settings.reference_seconds)
         if reference.status == "infeasible":
             raise RequirementError(self._explain_conflict(settings, deadline), "infeasible")
-        return reference
+        if reference.status == "unbounded":
+            question = "The objective can be improved without limit. Which limit is missing?"
+            raise RequirementError(question, "unbounded")
+        return reference.model_copy(update={"best_known": settings.best_known})
 
     def _explain_conflict(self, settings: Settings, deadline: float) -> str:
         def solve(model: Model) -> Reference:
@@ -87,9 +98,11 @@ class Optimization:
         else:
             objective = self.model.evaluate(values)
             broken = [f"'{name}' is missed by {by:g}" for name, by in self.model.violations(values)]
+        continuous = any(variable.is_continuous for variable in self.model.variables)
         detail = listed(broken, 4) or "every constraint holds"
         return Findings(
             sign=self.sign,
+            noise=CONTINUOUS_TOLERANCE if continuous else 0.0,
             reported=answer.objective,
             objective=objective,
             feasible=Check(name="feasible", passed=not broken, detail=detail),
@@ -115,7 +128,7 @@ class Optimization:
             self.model, trace, values, cold=cold, max_qubits=settings.qubits, seed=settings.seed
         )
 
-    def _values(self, answer: Answer) -> list[int]:
+    def _values(self, answer: Answer) -> list[Any]:
         names, key = self.model.names, "solution" if self.suite is None else "selected"
         if getattr(answer, key) is None:
             raise UnusableAnswerError(f"The answer has no `{key}`.")
@@ -125,8 +138,9 @@ class Optimization:
             others = answer.evidence.values if isinstance(answer.evidence, Outcome) else []
             named = dict(zip(names, others, strict=False)) | named
             named |= dict.fromkeys(self.suite.ids, 0) | dict.fromkeys(answer.selected or [], 1)
-        if odd := sorted(named.keys() ^ set(names)):
+        if odd := sorted(named.keys() - set(names)):
             raise UnusableAnswerError(f"The answer and the model differ in {listed(odd, 4)}.")
-        if any(value % 1 for value in named.values()):
-            raise UnusableAnswerError("The answer has a value that is not a whole number.")
-        return [int(named[name]) for name in names]
+        try:
+            return self.model.ordered(named)
+        except ModelError as error:
+            raise UnusableAnswerError(f"The answer does not fit the model. {error}") from error

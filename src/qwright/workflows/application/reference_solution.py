@@ -1,0 +1,47 @@
+"""The classical reference's solution, handed over in the same forms as the answer."""
+
+import json
+
+from qwright.record.evidence import Evidence
+from qwright.record.folder import RunFolder
+from qwright.record.results import REFERENCE_FOLDER, REFERENCE_SOLUTION, RunResult
+from qwright.suites.selection import write_selection
+from qwright.suites.totals import broken_rules
+from qwright.verify.verdict import beats_bound
+from qwright.wording import number_text
+from qwright.workflows.application.optimization import Optimization
+
+
+def offer_reference(
+    run: RunFolder, problem: Optimization, evidence: Evidence, result: RunResult, disputed: bool
+) -> None:
+    """Save it unless the answer is cross-checked, and put it in the result where it is better.
+
+    `disputed` says that the model may not be the problem that was asked, so neither is its optimum.
+    """
+    reference = evidence.reference
+    if beats_bound(reference, problem.sign):
+        result.notes.append(
+            f"The best known value that you gave, {number_text(reference.best_known)}, is better "
+            f"than the bound {number_text(reference.bound)} allows, and was not used. Does it "
+            "belong to this model?"
+        )
+        result.reference.best_known = None
+    if result.verdict == "cross_checked" or reference.values is None:
+        return
+    best = problem.answer(reference.values)
+    if best.solution is not None:
+        best.solution = problem.model.solution(reference.values)
+    stored = best.model_dump(include={"selected", "solution", "objective"}, exclude_none=True)
+    labelled = {"format": 1, "solver": reference.solver, "classical": True} | stored
+    run.write(REFERENCE_SOLUTION, json.dumps(labelled) + "\n")
+    suite, requirement = problem.suite, problem.requirement
+    if suite and requirement and broken_rules(requirement, suite, best.selected or []):
+        disputed = True
+    if disputed or not evidence.reference_is_better:
+        result.notes.append(f"The classical reference's solution is in {REFERENCE_SOLUTION}.")
+        return
+    result.reference.selected, result.reference.solution = best.selected, best.solution
+    result.reference.quantities = problem.model.quantities(reference.values)
+    if suite:
+        write_selection(run.path / REFERENCE_FOLDER, suite, best.selected or [])
