@@ -24,6 +24,8 @@ class Findings:
     doubt: str | None = None
     # Values this near each other are equal, where continuous variables are set to a tolerance.
     noise: float = 0.0
+    # A lower goal is a tiny share of a ranked objective, so no tolerance applies to one.
+    ranked: bool = False
 
     @property
     def value(self) -> Check:
@@ -46,6 +48,7 @@ def no_answer(reason: str, reference: Reference, tolerance: float) -> Evidence:
 
 
 def weigh(findings: Findings, reference: Reference, tolerance: float) -> Evidence:
+    tolerance = 0.0 if findings.ranked else tolerance
     target = reference.objective if reference.proven else reference.bound
     behind = _shortfall(findings, reference.objective)
     gap = _shortfall(findings, target) if findings.feasible.passed else None

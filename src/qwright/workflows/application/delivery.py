@@ -1,10 +1,9 @@
 """The files and the result that a judged answer leaves."""
 
-import json
-
 import numpy as np
 
 from qwright.agents.codegen import Design
+from qwright.agents.objections import OBJECTIONS
 from qwright.agents.verification import FinalVerdict
 from qwright.record.answers import Answer
 from qwright.record.evidence import Evidence
@@ -18,8 +17,7 @@ from qwright.suites.totals import total_of
 from qwright.suites.units import unit_of
 from qwright.workflows.application.optimization import Optimization
 from qwright.workflows.application.problem import Problem
-
-REFERENCE_SOLUTION = "reference.json"
+from qwright.workflows.application.reference_solution import offer_reference
 
 
 def deliver(
@@ -48,16 +46,23 @@ def deliver(
     )
     if not isinstance(answer, str) and evidence.objective is not None:
         _add_answer(run, problem, answer, result, usable)
-    if final.verdict != "cross_checked" and isinstance(problem, Optimization):
-        _save_reference(run, problem, evidence, result)
+    if isinstance(problem, Optimization):
+        objected = any(check.name == OBJECTIONS for check in evidence.checks)
+        disputed = objected or (evidence.sound and not usable)
+        offer_reference(run, problem, evidence, result, disputed)
     return result
 
 
 def _add_answer(
     run: RunFolder, problem: Problem, answer: Answer, result: RunResult, usable: bool
 ) -> None:
-    if not isinstance(problem, Optimization) or problem.suite is None:
+    if not isinstance(problem, Optimization):
         result.solution = answer.solution
+        return
+    if problem.suite is None:
+        values = problem.model.ordered(answer.solution or {})
+        result.solution = problem.model.solution(values)
+        result.quantities = problem.model.quantities(values)
         return
     suite, requirement, chosen = problem.suite, problem.requirement, set(answer.selected or ())
     selected = result.selected = [test for test in suite.ids if test in chosen]
@@ -95,15 +100,3 @@ def _totals(problem: Optimization, selected: list[str], settings: Settings) -> l
         )
         for of in shown
     ]
-
-
-def _save_reference(
-    run: RunFolder, problem: Optimization, evidence: Evidence, result: RunResult
-) -> None:
-    if evidence.reference.values is None:
-        return
-    best = problem.answer(evidence.reference.values)
-    stored = best.model_dump(include={"selected", "solution", "objective"}, exclude_none=True)
-    labelled = {"format": 1, "solver": evidence.reference.solver, "classical": True} | stored
-    run.write(REFERENCE_SOLUTION, json.dumps(labelled) + "\n")
-    result.notes.append(f"The classical reference's solution is in {REFERENCE_SOLUTION}.")

@@ -102,6 +102,7 @@ class Optimization:
         detail = listed(broken, 4) or "every constraint holds"
         return Findings(
             sign=self.sign,
+            ranked=self.model.is_ranked,
             noise=CONTINUOUS_TOLERANCE if continuous else 0.0,
             reported=answer.objective,
             objective=objective,

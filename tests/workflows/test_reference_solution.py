@@ -1,0 +1,93 @@
+"""What a result says of the reference, where that is better or has proven nothing."""
+
+import json
+from pathlib import Path
+
+import pytest
+from support.small_suite import TEXT, best_selection, write_suite
+
+import qwright
+from qwright.model import Model, dot
+from qwright.record.evidence import Reference
+from qwright.workflows.application import optimization
+
+POOR = [1, 0, 0]
+
+
+def solve(model, **settings):
+    Path("model.json").write_text(model.to_json())
+    return qwright.solve("model.json", out="run", **settings)
+
+
+@pytest.fixture
+def choice(monkeypatch):
+    """Its optimum is 100, and the solver 'ga' is made to answer 90."""
+    monkeypatch.setattr("qwright.solver.classical.genetic", lambda *_: POOR)
+    model = Model()
+    x = model.one_hot(list("abc"))
+    model.maximize(dot([90, 100, 80], x))
+    model.report("weight", dot([1, 2, 3], x))
+    return model
+
+
+@pytest.fixture
+def no_proof(monkeypatch):
+    known = {"objective": 80, "bound": 150, "values": [0, 0, 1], "unproven_because": "it was hard"}
+    unproven = Reference(solver="HiGHS", status="feasible", **known)
+    monkeypatch.setattr(optimization, "solve_exactly", lambda *_: unproven)
+
+
+def test_a_better_reference_leads_the_summary_with_its_solution(choice):
+    result = solve(choice, solver="ga")
+    label, text = result.summary()[0]
+    assert label == "Better solution"
+    assert "found the optimum, 100; this run's answer has 90" in text
+    assert "b = 1" in text
+    assert (result.solution, result.quantities) == ({"a": 1, "b": 0, "c": 0}, {"weight": 1})
+    assert result.reference.quantities == {"weight": 2}
+    saved = json.loads(Path("run/reference.json").read_text())
+    assert saved["solution"] == result.reference.solution == {"a": 0, "b": 1, "c": 0}
+
+
+def test_a_better_selection_is_ready_for_a_test_runner(monkeypatch):
+    monkeypatch.setattr("qwright.solver.classical.genetic", lambda m, *_: [0] * len(m.variables))
+    result = qwright.run(text=TEXT, data=write_suite(), out="run", solver="ga")
+    assert result.selected == []
+    assert Path("run/reference/selected.txt").read_text().splitlines() == best_selection()
+    assert "reference/selected.txt" in result.summary()[0][1]
+
+
+@pytest.mark.parametrize(
+    ("known", "verdict", "said"),
+    [
+        (100, "mismatch", "10% better"),
+        (90, "unverified", "as good as"),
+        (200, "unverified", "hard"),
+    ],
+)
+def test_a_best_known_value_can_lower_a_verdict_only(choice, no_proof, known, verdict, said):
+    result = solve(choice, solver="ga", best_known=known)
+    rows = dict(result.summary())
+    assert result.verdict == verdict
+    assert said in result.reason
+    assert rows["Gap"] == "at most 40.0000%"
+    assert "Better solution" not in rows
+    assert ("Best known" in rows) == (known <= 150)
+    assert any("was not used" in note for note in result.notes) == (known > 150)
+
+
+def test_a_lower_goal_is_not_lost_in_the_tolerance(monkeypatch):
+    monkeypatch.setattr("qwright.solver.classical.genetic", lambda *_: POOR)
+    model = Model()
+    x = model.one_hot(list("abc"))
+    model.maximize(dot([5000, 5000, 1], x), rank=1)
+    model.maximize(dot([1, 2, 3], x), rank=2)
+    assert solve(model, solver="ga").verdict == "mismatch"
+
+
+def test_an_objective_without_limit_is_a_question():
+    model = Model()
+    model.maximize(model.continuous("x") + model.binary("y"))
+    with pytest.raises(qwright.RequirementError, match="without limit") as raised:
+        solve(model)
+    assert raised.value.kind == "unbounded"
