@@ -7,8 +7,37 @@ import pytest
 
 from qwright import InputError, read_model
 from qwright.model import Model
+from qwright.verify.reference import solve_exactly
 
 WRITTEN = Path(__file__).with_name("written")
+OPTIMA = {
+    "gurobi-names": 39,
+    "gurobi-digit": 38,
+    "gurobi-quad": 37,
+    "gurobi-ind": 32,
+    "gurobi-sos": 31,
+    "gurobi-semi": 42.5,
+    "gurobi-lazy": 29,
+    "docplex-plain": 32.5,
+    "docplex-equiv": 32.5,
+    "docplex-abs": 30.5,
+    "cplex-lazy": 27.5,
+    "cplex-ind": 29.5,
+    "pyomo-plain": 45.5,
+    "pyomo-quad": 47.5,
+    "pyomo-sos": 44.5,
+    "scip-names": 34.5,
+    "scip-quad": 31.5,
+    "scip-ind": 28.5,
+    "scip-sos": 27.5,
+    "highs-semi": 35.5,
+    # PuLP leaves the objective's constant, 7, out of its files, and its solver ignored the set.
+    "pulp-plain": 29 - 7,
+    "pulp-sos": 28 - 7,
+    # In MPS, CPLEX states a maximization as minimizing the negated terms, plus the same constant.
+    "docplex-names.mps": 7 - (43.5 - 7),
+    "docplex-equiv.mps": 7 - (32.5 - 7),
+}
 REFUSALS = {
     "gurobi-gen": "line 23 .*general constraints",
     "gurobi-multi": "line 3 .*several objectives",
@@ -40,6 +69,8 @@ def test_files_as_their_tools_write_them(path):
         return
     model = read_model(path)
     assert "qwright" not in model.to_json()
+    expected = OPTIMA[path.name if path.name in OPTIMA else path.stem]
+    assert solve_exactly(model, 60).objective == pytest.approx(expected, abs=1e-4)
 
 
 def test_names_are_the_files_own():

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+import qwright
 from qwright import InputError, compile_model, read_model
 from qwright.model import Model
 
@@ -62,3 +63,8 @@ def test_dimods_largest_bounds_mean_none():
 def test_other_objects_are_refused(source, message):
     with pytest.raises(InputError, match=message):
         read_model(source)
+
+
+def test_solve_takes_an_object():
+    result = qwright.solve(dimod.BQM({"a": 1, "b": -1}, {"ab": 0.5}, 0, "SPIN"), solver="exact")
+    assert (result.verdict, result.solution) == ("cross_checked", {"a": -1, "b": 1})

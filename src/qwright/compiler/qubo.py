@@ -121,19 +121,21 @@ def compile_model(
     return Qubo(
         matrix=matrix + objective,
         offset=problem.constant + constant + offset,
-        decoder=decoder.model_copy(update={"bits": reduced.names, **_definitions(model, form)}),
+        decoder=decoder.model_copy(
+            update={"bits": reduced.names, **_definitions(model, form, discrete)}
+        ),
         penalties=penalties,
         notes=form.notes + notes + _notes(rows, penalties),
         products=products.joined(squares),
     )
 
 
-def _definitions(model: Model, form: DiscreteForm) -> dict[str, Any]:
+def _definitions(model: Model, form: DiscreteForm, encoded: Model) -> dict[str, Any]:
     """Return what a decoder needs where its encodings are not the solution itself."""
     if form.model is model and not model.helpers:
         return {}
     defining = Model()
-    for variable in form.model.variables:
+    for variable in encoded.variables:
         defining.add_variable(variable)
     for number, (name, image) in enumerate(zip(model.names, form.images, strict=True)):
         if number not in model.helpers:
