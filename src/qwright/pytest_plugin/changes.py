@@ -168,7 +168,9 @@ def _statement_changed(reach: Reach, path: str, statement: Statement) -> None:
     # Code in the same file may find a name by computing it.
     reach.nearby(path, union([*module.lines.values(), *module.entered.values()]))
     others = [recording.module(other) for other in recording.paths if other != path]
-    imported = any(module_name(path) in s.imports for m in others for s in m.outline.statements)
+    name = re.escape(module_name(path))
+    importing = re.compile(rf"(?m)^\s*(from|import)\s[^(\n]*(\([^)]*)?\b{name}\b")
+    imported = any(module_name(path) in m.source and importing.search(m.source) for m in others)
     if path in reach.test_files:
         reach.everything(folder=f"{path}::")
     elif path.endswith("conftest.py"):

@@ -25,13 +25,15 @@ def is_spawn(event: str, caller: str) -> bool:
 
 
 def follow(log: Callable[[], str]) -> Callable[[], None]:
-    """Make each Python child report to the file that `log` names. Returns what undoes it."""
+    """Make each Python child report to the file that `log` names, if any. Returns its undoing."""
     original: Any = subprocess.Popen.__init__
 
     def start(self: Any, args: Any, *more: Any, **options: Any) -> None:
         plain = not (more or options.get("shell") or options.get("executable"))
-        if plain and isinstance(args, (list, tuple)) and args and _is_python(args[0]):
-            given = options.get("env")
+        given = options.get("env")
+        # Under a recording that is itself being followed, the inner one gets the report.
+        wanted = plain and log() and _LOG not in (given or ())
+        if wanted and isinstance(args, (list, tuple)) and args and _is_python(args[0]):
             environment = dict(os.environ if given is None else given)
             environment[_LOG], path = log(), environment.get("PYTHONPATH", "")
             folders = os.path.dirname(environment[_LOG]), os.fsdecode(path)

@@ -42,7 +42,7 @@ class Inputs:
     def start(self) -> None:
         self._logs = Path(tempfile.mkdtemp(prefix="qwright-"))
         shutil.copy(children.__file__, self._logs / "sitecustomize.py")
-        self._unfollow = children.follow(lambda: str(self._logs / f"{self.calls.owner}.log"))
+        self._unfollow = children.follow(self._log)
         self._environ = type(os.environ)
         os.environ.__class__ = _watched_environ(self)
         self._active = True
@@ -83,6 +83,10 @@ class Inputs:
             libraries.update([file] if file else [])
             frame = frame.f_back
         return "runner", libraries
+
+    def _log(self) -> str:
+        """Outside tests no child is followed: it may be a worker of xdist."""
+        return str(self._logs / f"{self.calls.owner}.log") if self.calls.owner else ""
 
     def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event not in _EVENTS or not self._active:

@@ -11,6 +11,7 @@ from typing import Any
 from .inputs import Inputs
 from .origins import Origins
 from .project import Project
+from .recording import HOOK, UNSEEN
 from .tracing import Tracer, unpack
 
 
@@ -37,6 +38,9 @@ class Observer:
             self.busy.add(origins.owner)
         if self.tracer.restore():
             self.inputs.unseen("replaces the tracer")
+            # A controller of xdist collects nothing, and so misses nothing.
+            if owner and not origins.owner:
+                self.inputs.origins[f"{UNSEEN} was collected untraced"].add(HOOK)
         if origins.too_deep:
             self.inputs.unseen("recurses too deeply to be traced")
         # The tracer follows one stack a thread. The first test to load greenlet may have left it.

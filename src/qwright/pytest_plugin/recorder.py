@@ -64,6 +64,12 @@ class Recorder:
             ) from error
         return Observer(self.project)
 
+    # In a worker of xdist, pytest-cov starts only in this hook.
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionstart(self) -> None:
+        if self.observer:
+            self.observer.tracer.start()
+
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         self.collected.append(clean_id(item.nodeid))
 

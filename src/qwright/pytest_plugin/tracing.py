@@ -32,15 +32,24 @@ class Tracer:
         self.jumps: dict[str, dict[int, array[int]]] = {}
         self._fresh: dict[str, set[Any]] = {}
         self._dispositions: dict[str, Any] = {}
+        # All are kept, since one that is freed turns off whichever tracer is running.
         self._tracers: list[Any] = []
-        self._previous = sys.gettrace(), vars(threading)["_trace_hook"]
-        # A thread has one tracer. If pytest-cov had it, it is handed what it would have seen.
-        self._outer: Any = self._previous[0] if isinstance(self._previous[0], CTracer) else None
+        self._main: Any = None
+        self._outer: Any = None
         self._outer_names: dict[str, str] = {}
 
     def start(self) -> None:
+        """Take the place of the present tracer, unless this one has it already."""
+        present = sys.gettrace()
+        if present is not None and present is self._main:
+            return
+        self._previous = present, vars(threading)["_trace_hook"]
+        # A thread has one tracer. If it was pytest-cov's, that is handed what it would have seen.
+        if isinstance(present, CTracer):
+            self._outer = present
+            self._dispositions.clear()
         threading.settrace(self._start_in_thread)
-        self._new_tracer().start()
+        self.restore()
 
     def stop(self) -> None:
         sys.settrace(None)
@@ -51,10 +60,9 @@ class Tracer:
 
     def restore(self) -> bool:
         """Take over again if something put the tracer aside, and say whether it had."""
-        if sys.gettrace() is self._tracers[0]:
+        if self._main is not None and sys.gettrace() is self._main:
             return False
-        self._tracers[0] = self._new_tracer()
-        self._tracers[0].start()
+        self._main = self._new_tracer().start()
         return True
 
     def credit(self, owner: int) -> bool:

@@ -28,6 +28,7 @@ from qwright.settings import load_settings
 from qwright.suites.model import build_model
 from qwright.suites.model_source import model_source
 from qwright.suites.readers import read_suite
+from qwright.suites.readers.recorded import save_changes
 from qwright.workflows.application.building import BuilderRunner
 from qwright.workflows.application.delivery import deliver
 from qwright.workflows.application.execution import execute, merge
@@ -61,6 +62,7 @@ def run(
     files = [Path(path) for path in ([data] if isinstance(data, str | Path) else data)]
     if not files and chosen.model is None:
         raise InputError("Give the test suite with --data, or use --model for other problems.")
+    save_changes(files)
     arguments = {"text": words, "data": [str(path.absolute()) for path in files]}
     folder = RunFolder.create(
         out, command="run", arguments=arguments, inputs=files, settings=chosen

@@ -12,8 +12,11 @@ def read_suite(paths: Iterable[str | Path]) -> "Suite":
     """Read test results, tables and coverage data, and join them on the tests' ids."""
     from qwright.suites.readers.join import join
     from qwright.suites.readers.recognize import read_sources
+    from qwright.suites.readers.recorded import with_recordings
 
-    return join(read_sources([Path(path) for path in paths]))
+    sources = read_sources([Path(path) for path in paths])
+    suite = join(sources)
+    return with_recordings(suite, sources.recordings) if sources.recordings else suite
 
 
 def read_table(path: str | Path) -> list[dict[str, str | int | float]]:

@@ -13,6 +13,7 @@ from qwright.suites.readers.headers import id_rank
 from qwright.suites.readers.lcov import add_lcov
 from qwright.suites.readers.limits import MAX_FILES, MAX_STREAMED_BYTES
 from qwright.suites.readers.listing import add_table
+from qwright.suites.readers.recorded import add_recording, is_recording
 from qwright.suites.readers.sources import Sources
 from qwright.suites.readers.table import Table, find_table
 from qwright.wording import counted
@@ -48,7 +49,9 @@ def read_sources(paths: list[Path]) -> Sources:
     tables: list[Table] = []
     for path in {path.resolve(): path for path in paths}.values():
         with reading(path):
-            if path.is_dir():
+            if is_recording(path):
+                add_recording(path, sources)
+            elif path.is_dir():
                 reports += _reports_in(path, sources.notes)
             elif _is_junit(path):
                 reports.append(path)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from qwright.files import check_limit
+from qwright.pytest_plugin.recording import Recording
 from qwright.suites.identity import clean_id
 from qwright.suites.readers.limits import MAX_COVERAGE_ENTRIES
 from qwright.suites.suite import Column
@@ -52,6 +53,7 @@ class Sources:
     listings: list[Listing] = field(default_factory=list)
     incidences: list[Incidence] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    recordings: dict[Path, Recording] = field(default_factory=dict)
 
 
 def boolean_matrix(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> csr_array:
