@@ -38,6 +38,14 @@ def compile(
     certify_seconds: Annotated[
         float, Option("--certify-seconds", min=0, help="Time for the certificate; 0 skips it.")
     ] = 10.0,
+    backend: Annotated[
+        str | None,
+        Option("--backend", help="With --to qasm: train the circuit, and route it for a device."),
+    ] = None,
+    layers: Annotated[int | None, Option("--layers", help="That circuit's layers (1).")] = None,
+    keep_couplings: Annotated[
+        bool, Option("--keep-couplings", help="Leave out no coupling for a dead coupler.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """Turn a model into a certified QUBO, with no language model."""
@@ -47,7 +55,15 @@ def compile(
     steps = dict(map(_name_and_step, step or []))
     conclude(
         lambda: compile(
-            model, output, to=to, weights=weights, certify_seconds=certify_seconds, steps=steps
+            model,
+            output,
+            to=to,
+            weights=weights,
+            certify_seconds=certify_seconds,
+            steps=steps,
+            backend=backend,
+            layers=layers,
+            keep_couplings=keep_couplings,
         ),
         as_json,
     )

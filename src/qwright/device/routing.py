@@ -7,9 +7,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+import rustworkx as rx
+
 from qwright.device.calibration import DEAD_ERROR, Device, Pair
 from qwright.device.networks import Cx, Network, SwapRouter, line_network
-from qwright.device.placement import Region, embeddings
+from qwright.device.placement import Region, embeddings, graph_of
 from qwright.errors import InputError
 
 Coupling = tuple[int, int, float]
@@ -100,6 +102,16 @@ def without_dead_couplings(cost: Cost, device: Device) -> tuple[Coupling, ...]:
     if weight(omitted) > _MOST_OMITTED * weight(cost.couplings):
         omitted = []
     return tuple(coupling for coupling in cost.couplings if coupling not in omitted)
+
+
+def in_parallel_order(cost: Cost) -> tuple[Coupling, ...]:
+    """The couplings in few groups, within which no two share a qubit."""
+    graph = graph_of(len(cost.fields), [(i, j) for i, j, _ in cost.couplings])
+    colour = (
+        rx.graph_bipartite_edge_color if rx.is_bipartite(graph) else rx.graph_misra_gries_edge_color
+    )
+    colours = colour(graph)
+    return tuple(cost.couplings[k] for k in sorted(colours, key=lambda k: (colours[k], k)))
 
 
 def _candidates(

@@ -13,11 +13,11 @@ from qwright.errors import InputError, RequirementError
 from qwright.files import write_atomically
 from qwright.model import Model
 from qwright.record.schema import Result, SummaryRows
+from qwright.record.whole import ExportedCircuit
 from qwright.verify.certificate import Certificate, certify
 
 log = logging.getLogger(__name__)
 
-MOST_CIRCUIT_COUPLINGS = 100_000
 _PENALTIES_SHOWN = 8
 
 
@@ -32,6 +32,9 @@ class CompileResult(Result):
     penalties: list[Penalty]
     notes: list[str]
     certificate: Certificate | None
+    # With a backend: the QUBO's predicted noiseless mean, offset included, and its circuit.
+    energy: float | None = None
+    circuit: ExportedCircuit | None = None
 
     def summary(self) -> SummaryRows:
         weights = list(dict.fromkeys(f"{p.constraint}: {p.weight:.10g}" for p in self.penalties))
@@ -45,6 +48,8 @@ class CompileResult(Result):
         ]
         if self.certificate and self.certificate.optimum is not None:
             rows += [("Optimum", f"{self.certificate.optimum:.10g}")]
+        if self.circuit and self.energy is not None:
+            rows += self.circuit.rows(self.energy)
         return [*rows, ("Written", self.output), ("Decoder", self.decoder)]
 
     def exit_status(self) -> int:
@@ -58,6 +63,9 @@ def compile(
     to: str = "dimod",
     weights: Mapping[str, float] | None = None,
     certify_seconds: float = 10.0,
+    backend: str | None = None,
+    layers: int | None = None,
+    keep_couplings: bool = False,
     steps: Steps | None = None,
 ) -> CompileResult:
     """Write a model's QUBO to `output`, and its decoder beside it as NAME.decoder.json.
@@ -68,12 +76,19 @@ def compile(
         to: "dimod", "matrix", "ising" or "qasm".
         weights: Penalty weights by constraint name, used in place of the proved ones.
         certify_seconds: About how long the certificate may take; 0 skips it.
+        backend: With "qasm", write a trained circuit in this backend's own gates.
+        layers: That circuit's QAOA layers; one by default.
+        keep_couplings: Route round dead couplers even where leaving couplings out is better.
         steps: For continuous variables that no others define, the step of which each is to be a
             multiple: by name, or one for all.
     """
     output = Path(output)
     if to not in _WRITERS:
         raise InputError(f"Cannot compile to {to!r}; choose from {', '.join(_WRITERS)}.")
+    if backend is not None and to != "qasm":
+        raise InputError("--backend makes a circuit: add --to qasm.")
+    if backend is None and (layers is not None or keep_couplings):
+        raise InputError("--layers and --keep-couplings need --backend, such as aer or fake_fez.")
     if output.is_dir():
         raise InputError(f"{output} is a folder; name the file to write.")
     if isinstance(model, str | Path) and output.resolve() == Path(model).resolve():
@@ -86,7 +101,14 @@ def compile(
         if qubo.decoder.steps:
             raise InputError(f"At the steps given, {cause}. Try smaller ones.")
         raise RequirementError(f"The model is infeasible: {cause}.", "infeasible")
-    content, certificate = _WRITERS[to](qubo), None
+    circuit = energy = certificate = None
+    if backend is None:
+        content = _WRITERS[to](qubo)
+    else:
+        from qwright.workflows.qaoa_export import trained_circuit
+
+        layers = 1 if layers is None else layers
+        content, circuit, energy = trained_circuit(qubo, backend, layers, keep_couplings)
     if certify_seconds > 0:
         log.info("Certifying %d bits", qubo.num_bits)
         certificate = certify(model, qubo, certify_seconds)
@@ -105,6 +127,8 @@ def compile(
         penalties=qubo.penalties,
         notes=qubo.notes,
         certificate=certificate,
+        energy=energy,
+        circuit=circuit,
     )
 
 
@@ -125,25 +149,9 @@ def _as_ising(qubo: Qubo) -> str:
 
 
 def _as_qasm(qubo: Qubo) -> str:
-    """Return one QAOA layer, with the angles `gamma` and `beta` as inputs."""
-    if qubo.num_couplings > MOST_CIRCUIT_COUPLINGS:
-        raise InputError(
-            f"The circuit would have {qubo.num_couplings:,} two-qubit gates; the limit is "
-            f"{MOST_CIRCUIT_COUPLINGS:,}. `qwright solve` splits a model into small circuits."
-        )
-    from qiskit import qasm3
-    from qiskit.circuit import Parameter
+    from qwright.workflows.qaoa_export import open_layer
 
-    from qwright.solver.circuit import qaoa_circuit
-    from qwright.solver.ising import Ising
-
-    terms = pauli_terms(qubo)
-    fields = {qubits[0]: weight for pauli, qubits, weight in terms if pauli == "Z"}
-    cost = Ising(
-        tuple(fields.get(qubit, 0.0) for qubit in range(qubo.num_bits)),
-        tuple((qubits[0], qubits[1], weight) for pauli, qubits, weight in terms if pauli == "ZZ"),
-    )
-    return str(qasm3.dumps(qaoa_circuit(cost, [Parameter("gamma")], [Parameter("beta")])))
+    return open_layer(qubo)
 
 
 _WRITERS = {"dimod": _as_dimod, "matrix": _as_matrix, "ising": _as_ising, "qasm": _as_qasm}
