@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support.ibm_service import ibm  # noqa: F401 (a fixture)
 
 from qwright.cli.app import main
 

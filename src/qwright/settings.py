@@ -50,6 +50,8 @@ class Settings(BaseSettings):
     solver: Literal["qaoa", "exact", "anneal", "ga"] = "qaoa"
     sampler: Annotated[Any, PlainSerializer(sampler_name)] = "qaoa"
     yes: bool = False
+    decoupling: bool = False
+    twirling: bool = False
     qubits: Qubits = 24
     block_qubits: Qubits = 12
     start: Literal["relaxation", "cold"] = "relaxation"

@@ -52,7 +52,7 @@ class _Loader(yaml.SafeLoader):
         return node
 
 
-def _fault(problem: str, mark: yaml.Mark) -> yaml.YAMLError:
+def _fault(problem: str, mark: Any) -> yaml.YAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
 
 
@@ -65,7 +65,7 @@ def read_yaml(path: Path, schema: TypeAdapter[Content]) -> Content:
         # JSON may be indented with tabs, which PyYAML refuses; none can stand inside a string.
         content = content.replace(b"\t", b" ")
     try:
-        return schema.validate_python(yaml.load(content, _Loader))  # type: ignore[arg-type]
+        return schema.validate_python(yaml.load(content, _Loader))
     except ValidationError as error:
         raise InputError(f"{path}: {describe_invalid(error)}") from error
     except (yaml.YAMLError, ValueError) as error:

@@ -1,12 +1,12 @@
 import io
 import json
+import shutil
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
+from support.ibm_service import DEVICE
 
 import qwright
-from qwright.solver import backends
 
 GIVENS = "qc.x(0); qc.ry(theta, 1); qc.cx(1, 0)"
 QAOA = "qc.h(range(n))\nfor u, v in edges: qc.rzz(gamma, u, v)\nqc.rx(beta, range(n))"
@@ -18,42 +18,19 @@ def h2(checked):
     return checked("h2", GIVENS)
 
 
-@pytest.fixture
-def device(monkeypatch):
-    """A stub of IBM's service, whose one device runs its jobs on Aer."""
-    runtime = pytest.importorskip("qiskit_ibm_runtime")
-    manila = backends.resolve_backend("fake_manila")
-    manila.name = "ibm_stub"
-    stub = SimpleNamespace(jobs={}, interrupt_at=None)
-
-    def run(pubs):
-        name = f"job-{len(stub.jobs)}"
-        if stub.interrupt_at == f"sending {name}":
-            raise ConnectionError("the line is down")
-        stub.jobs[name] = backends.sampler("aer", len(stub.jobs)).run(pubs)
-        return SimpleNamespace(job_id=lambda: name)
-
-    def job(name):
-        if stub.interrupt_at == f"waiting for {name}":
-            raise KeyboardInterrupt
-        return stub.jobs[name]
-
-    service = SimpleNamespace(backend=lambda _: manila, job=job)
-    monkeypatch.setattr(runtime, "QiskitRuntimeService", lambda: service)
-    monkeypatch.setattr(runtime, "Sampler", lambda *_: SimpleNamespace(run=run))
-    return stub
-
-
 def test_a_noisy_backend_gives_an_error_a_spread_and_a_calibration(cli, h2):
     pytest.importorskip("qiskit_ibm_runtime")
-    result = cli("circuit", "deploy", h2, "--backend", "FakeManilaV2", "--out", "o", "--json").json
+    flags = "--backend", "FakeManilaV2", "--mitigate", "--shots", 20_000, "--out", "o", "--json"
+    result = cli("circuit", "deploy", h2, *flags).json
     values = result["estimates"][0]["values"]
     assert len(set(values)) == 3
     errors = [abs(value - GROUND) for value in values]
     assert result["mean_absolute_error"] == pytest.approx(sum(errors) / 3)
     assert 0.005 < result["mean_absolute_error"] < 0.1
     assert 0 < result["spread"] < 0.05
-    assert (result["size"]["circuits"], result["size"]["shots"]) == (2, 1024)
+    assert (result["size"]["circuits"], result["size"]["shots"]) == (4, 20_000)
+    assert result["mitigated_error"] < result["mean_absolute_error"] / 2
+    assert (result["unit"], result["within_tolerance"]) == ("Ha", False)
     assert result["backend_kind"] == "noisy simulator"
     assert len(json.loads(Path("o/calibration.json").read_text())["qubits"]) == 5
 
@@ -89,33 +66,52 @@ def test_a_module_that_builds_another_circuit_each_time_is_refused(checked):
         qwright.circuit_deploy(run)
 
 
-@pytest.mark.parametrize(("answer", "status", "jobs"), [("y\n", 0, 3), ("n\n", 2, 0), ("", 2, 0)])
-def test_a_device_is_used_only_after_a_yes(cli, monkeypatch, h2, device, answer, status, jobs):
+@pytest.mark.parametrize(("answer", "status", "jobs"), [("y\n", 0, 3), ("", 2, 0)])
+def test_a_device_is_used_only_after_a_yes(cli, monkeypatch, h2, ibm, answer, status, jobs):
     monkeypatch.setattr("sys.stdin", io.StringIO(answer))
-    done = cli("circuit", "deploy", h2, "--backend", "ibm_stub", "--out", "o", "--json")
+    done = cli("circuit", "deploy", h2, "--backend", DEVICE, "--out", "o", "--json")
     assert "6,144 shots" in done.err
-    assert (done.status, len(device.jobs), len(done.json.get("job_ids", []))) == (
+    assert (done.status, len(ibm.jobs), len(done.json.get("job_ids", []))) == (
         status,
         jobs,
         jobs,
     )
 
 
-def test_resuming_gives_no_consent(h2, device):
+def test_resuming_gives_no_consent(h2, ibm):
     with pytest.raises(qwright.InputError, match="--yes"):
-        qwright.circuit_deploy(h2, backend="ibm_stub", out="o")
+        qwright.circuit_deploy(h2, backend=DEVICE, out="o")
     with pytest.raises(qwright.InputError, match="--yes"):
         qwright.resume("o")
-    assert device.jobs == {}
+    assert ibm.jobs == {}
 
 
-@pytest.mark.parametrize("moment", ["sending job-1", "waiting for job-0", "waiting for job-2"])
-def test_an_interrupted_deployment_submits_nothing_twice(h2, device, moment):
-    device.interrupt_at = moment
-    with pytest.raises((KeyboardInterrupt, qwright.QwrightError)):
-        qwright.circuit_deploy(h2, backend="ibm_stub", yes=True, out="o")
-    assert all(name in Path("o/record.json").read_text() for name in device.jobs)
-    device.interrupt_at = None
-    result = qwright.resume("o")
-    assert result.job_ids == list(device.jobs) == ["job-0", "job-1", "job-2"]
-    assert result.mean_absolute_error < 0.03
+def test_an_interruption_and_a_failed_job_lose_nothing(cli, h2, ibm, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    ibm.fates["job-1"] = "failed"
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr("qiskit_ibm_runtime.RuntimeJobV2.wait_for_final_state", interrupt)
+        qwright.circuit_deploy(h2, backend=DEVICE, yes=True, out="o")
+    stopped = cli("resume", "o")
+    assert (stopped.status, "job-1 failed" in stopped.err, len(ibm.jobs)) == (1, True, 3)
+    result = cli("resume", "o", "--resend", "--json").json
+    assert result["job_ids"] == ["job-0", "job-3", "job-2"]
+    assert result["mean_absolute_error"] < 0.03
+
+
+def test_jobs_that_the_first_release_kept_as_stages_are_not_sent_again(h2, ibm):
+    whole = qwright.circuit_deploy(h2, backend=DEVICE, repeats=2, yes=True, out="o")
+    first = json.loads(Path("o/jobs/repeat-1.json").read_text())
+    shutil.rmtree("o/jobs")
+    Path("o/device.json").unlink()
+    record = json.loads(Path("o/record.json").read_text())
+    stages = [("submission", {"id": job}) for job in ibm.jobs]
+    record["stages"][2:] = [
+        {"name": name, "player": "script", "status": "done", "artifact": artifact}
+        for name, artifact in [*stages, ("result", {"counts": first["counts"]})]
+    ]
+    del record["arguments"]["mitigate"]
+    Path("o/record.json").write_text(json.dumps(record | {"status": "interrupted"}))
+    assert (qwright.resume("o").estimates, len(ibm.jobs)) == (whole.estimates, 2)

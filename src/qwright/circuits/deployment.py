@@ -1,18 +1,14 @@
 """What `circuit deploy` records: the size of its jobs, the calibration, and the errors."""
 
-import json
 from collections.abc import Sequence
 from typing import Literal, Self
 
 import numpy as np
 from pydantic import BaseModel
 from qiskit import QuantumCircuit
-from qiskit.providers import BackendV2
 
 from qwright.circuits.experiment import Observable, physical_qubits
 from qwright.record.schema import Result, SummaryRows
-
-CALIBRATION = "calibration.json"
 
 
 class JobSize(BaseModel):
@@ -44,14 +40,6 @@ class JobSize(BaseModel):
         )
 
 
-def calibration_snapshot(backend: BackendV2) -> str | None:
-    """The backend's properties as it reports them now, as JSON; Aer has none."""
-    properties = backend.properties() if hasattr(backend, "properties") else None
-    if properties is None:
-        return None
-    return json.dumps({"format": 1, **properties.to_dict()}, default=str)
-
-
 class Estimate(BaseModel):
     """One quantity, with its value in each repeat."""
 
@@ -59,6 +47,8 @@ class Estimate(BaseModel):
     reference: float
     noiseless: float
     values: list[float]
+    # With readout mitigation; `values` are always as measured.
+    mitigated: list[float] | None = None
 
 
 class DeployResult(Result):
@@ -77,6 +67,12 @@ class DeployResult(Result):
     # The standard deviation between repeats, averaged over quantities; None for a single repeat.
     spread: float | None
     calibration: str | None
+    mitigated_error: float | None = None
+    # Only an energy has these; the tolerance is held against the mitigated error, if there is one.
+    unit: str = ""
+    tolerance: float | None = None
+    within_tolerance: bool | None = None
+    notes: list[str] = []
 
     def summary(self) -> SummaryRows:
         rows = [
@@ -87,21 +83,38 @@ class DeployResult(Result):
         if not self.semantic_valid:
             rows.append(("Warning", "this circuit failed the semantic audit"))
         for estimate in self.estimates:
-            values = ", ".join(f"{value:.5f}" for value in estimate.values)
-            rows.append((estimate.name.capitalize(), f"{values}; exactly {estimate.reference:.5f}"))
+            rows.append((estimate.name.capitalize(), _values_text(estimate)))
         spread = "" if self.spread is None else f", spread between repeats {self.spread:.5f}"
-        rows.append(("Mean absolute error", f"{self.mean_absolute_error:.5f}{spread}"))
-        return rows + ([("Jobs", ", ".join(self.job_ids))] if self.job_ids else [])
+        rows.append(("Mean absolute error", self._error_text(self.mean_absolute_error) + spread))
+        if self.mitigated_error is not None:
+            rows.append(("With readout mitigation", self._error_text(self.mitigated_error)))
+        rows += [("Jobs", ", ".join(self.job_ids))] if self.job_ids else []
+        return rows + [("Note", note) for note in self.notes]
+
+    def _error_text(self, error: float) -> str:
+        text = f"{error:.5f} {self.unit}".strip()
+        if self.tolerance is None:
+            return text
+        times = "within" if error <= self.tolerance else f"{error / self.tolerance:.3g} times"
+        return f"{text} ({times} the tolerance of {self.tolerance:g})"
+
+
+def _values_text(estimate: Estimate) -> str:
+    def listed(values: list[float]) -> str:
+        return ", ".join(f"{value:.5f}" for value in values)
+
+    mitigated = f"; mitigated {listed(estimate.mitigated)}" if estimate.mitigated else ""
+    return f"{listed(estimate.values)}{mitigated}; exactly {estimate.reference:.5f}"
 
 
 def compared(
     wanted: Sequence[Observable], repeats: Sequence[Sequence[float]]
 ) -> tuple[list[Estimate], float, float | None]:
-    """The estimates by quantity, their mean absolute error, and their spread."""
+    """The estimates by observable, their mean absolute error, and their spread."""
     values = np.array(repeats)
     found = [
-        Estimate(name=q.name, reference=q.reference, noiseless=q.noiseless, values=column.tolist())
-        for q, column in zip(wanted, values.T, strict=True)
+        Estimate(name=o.name, reference=o.reference, noiseless=o.noiseless, values=column.tolist())
+        for o, column in zip(wanted, values.T, strict=True)
     ]
-    error = float(np.abs(values - [quantity.reference for quantity in wanted]).mean())
+    error = float(np.abs(values - [observable.reference for observable in wanted]).mean())
     return found, error, float(values.std(axis=0, ddof=1).mean()) if len(values) > 1 else None

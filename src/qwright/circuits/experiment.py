@@ -1,18 +1,18 @@
 """What is measured on a backend for each kind of task, and how counts become estimates."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, repeat
 
 import numpy as np
 from qiskit import ClassicalRegister, QuantumCircuit
-from qiskit.providers import BackendV2
 from qiskit.quantum_info import SparsePauliOp
 
 from qwright.circuits.ansatz import Ansatz
 from qwright.circuits.assessment import Assessment
+from qwright.circuits.readout import Confusion, Counts, outcomes
 from qwright.circuits.tasks import CutTask, EnergyTask, Task
-from qwright.solver.backends import to_isa
+from qwright.device.calibration import Device
 
 # A whole kernel would take hundreds of circuits a repeat.
 _KERNEL_SAMPLES = 4
@@ -20,10 +20,14 @@ _KERNEL_SAMPLES = 4
 
 @dataclass(frozen=True)
 class Basis:
-    """A Pauli letter for each logical qubit, qubit 0 first, and what each outcome is worth."""
+    """A Pauli letter for each logical qubit, qubit 0 first, and what each outcome is worth.
+
+    That is a sum of weighted products over some qubits, each of which gives `factors[its bit]`.
+    """
 
     letters: str
-    worth: Callable[[int], float]
+    terms: list[tuple[float, list[int]]]
+    factors: tuple[float, float] = (1, -1)
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,7 @@ def kernel_entry(name: str, ansatz: Ansatz, x: Sequence[float], y: Sequence[floa
     state.barrier()
     state.compose(ansatz.circuit(y).inverse(), inplace=True)
     exact = float(abs(np.vdot(ansatz.state(y), ansatz.state(x))) ** 2)
-    all_zeros = Basis("Z" * ansatz.qubits, lambda outcome: float(outcome == 0))
+    all_zeros = Basis("Z" * ansatz.qubits, [(1, [*range(ansatz.qubits)])], factors=(1, 0))
     return Observable(name, state, [all_zeros], exact, exact)
 
 
@@ -80,20 +84,16 @@ def _basis(group: SparsePauliOp) -> Basis:
     for paulis, qubits, weight in group.to_sparse_list():
         for letter, qubit in zip(paulis, qubits, strict=True):
             letters[qubit] = letter
-        terms.append((sum(1 << int(qubit) for qubit in qubits), float(weight.real)))
-
-    def worth(outcome: int) -> float:
-        return sum(-w if (outcome & mask).bit_count() % 2 else w for mask, w in terms)
-
-    return Basis("".join(letters), worth)
+        terms.append((float(weight.real), [int(qubit) for qubit in qubits]))
+    return Basis("".join(letters), terms)
 
 
 def measuring_circuits(
-    wanted: Sequence[Observable], backend: BackendV2, seed: int
+    wanted: Sequence[Observable], device: Device | None, seed: int
 ) -> list[QuantumCircuit]:
     """Each state is transpiled once, so that all its bases share the same gates and qubits."""
-    compiled = [(to_isa(quantity.state, backend, seed), quantity.bases) for quantity in wanted]
-    return [measured(isa, basis) for isa, bases in compiled for basis in bases]
+    states = [device.transpiled(o.state, seed) if device else o.state for o in wanted]
+    return [measured(isa, b) for isa, o in zip(states, wanted, strict=True) for b in o.bases]
 
 
 def physical_qubits(isa: QuantumCircuit) -> list[int]:
@@ -115,12 +115,19 @@ def measured(isa: QuantumCircuit, basis: Basis) -> QuantumCircuit:
     return circuit
 
 
-def estimates(wanted: Sequence[Observable], counts: Sequence[Mapping[str, int]]) -> list[float]:
-    """Each quantity, from counts in the order of `measuring_circuits`."""
-    remaining = iter(counts)
-    return [sum(_mean(basis, next(remaining)) for basis in quantity.bases) for quantity in wanted]
+def estimates(
+    wanted: Sequence[Observable],
+    counts: Sequence[Counts],
+    misreading: Sequence[Sequence[Confusion]] | None = None,
+) -> list[float]:
+    """From counts in the order of `measuring_circuits`; `misreading` is by circuit, then by bit."""
+    remaining = zip(counts, misreading or repeat(None), strict=False)
+    return [sum(_mean(basis, *next(remaining)) for basis in o.bases) for o in wanted]
 
 
-def _mean(basis: Basis, counts: Mapping[str, int]) -> float:
-    total = sum(basis.worth(int(key.replace(" ", ""), 2)) * n for key, n in counts.items())
-    return total / sum(counts.values())
+def _mean(basis: Basis, counts: Counts, misreading: Sequence[Confusion] | None) -> float:
+    bits, shares = outcomes(counts)
+    # What each reading must be worth, so that on average it gives the true bit's factor.
+    worth = np.linalg.solve(misreading or [np.eye(2)] * bits.shape[1], np.array(basis.factors))
+    factors = worth[np.arange(bits.shape[1]), bits]
+    return float(sum(w * shares @ factors[:, qubits].prod(axis=1) for w, qubits in basis.terms))

@@ -44,7 +44,7 @@ class _Task(BaseModel):
 
     def identity(self) -> dict[str, Any]:
         """What two runs must share in order to be compared."""
-        return self.model_dump(exclude={"name", "request", "seed", "samples"})
+        return self.model_dump(exclude={"name", "request", "seed", "samples", "unit"})
 
 
 class EnergyTask(_Task):
@@ -53,6 +53,7 @@ class EnergyTask(_Task):
     application: Literal["vqe"]
     hamiltonian: dict[str, float] = Field(min_length=1, max_length=5000)
     tolerance: float = Field(1.6e-3, gt=0)
+    unit: str = Field("", max_length=20)
 
     @field_validator("hamiltonian")
     @classmethod

@@ -140,6 +140,11 @@ def deploy(
     ] = "aer",
     shots: Annotated[int | None, Option("--shots", help="For each circuit (1024).")] = None,
     repeats: Annotated[int, Option("--repeats", help="How many jobs to run.")] = 3,
+    mitigate: Annotated[
+        bool, Option("--mitigate", help="Also measure the readout errors, and undo them.")
+    ] = False,
+    decoupling: options.Decoupling = None,
+    twirling: options.Twirling = None,
     yes: Annotated[bool, Option("--yes", help="Submit to a real device without asking.")] = False,
     audit: Audit = None,
     seed: options.Seed = None,
@@ -155,6 +160,9 @@ def deploy(
         run,
         backend=backend,
         repeats=repeats,
+        mitigate=mitigate,
+        decoupling=decoupling,
+        twirling=twirling,
         shots=shots,
         audit=audit,
         seed=seed,

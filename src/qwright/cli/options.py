@@ -38,6 +38,12 @@ Scheduler = Annotated[
     str | None,
     Option("--scheduler", metavar="ADDRESS", help="A Dask scheduler for independent work."),
 ]
+Decoupling = Annotated[
+    bool | None, Option("--decoupling", help="On a real device: dynamical decoupling.")
+]
+Twirling = Annotated[
+    bool | None, Option("--twirling", help="On a real device: twirl gates and measurements.")
+]
 Strict = Annotated[bool | None, Option("--strict", help="Exit 0 only if cross_checked.")]
 BestKnown = Annotated[
     float | None,

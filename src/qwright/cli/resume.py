@@ -18,12 +18,16 @@ def resume(
     max_requests: Annotated[int | None, Option(help="A new budget of requests.")] = None,
     max_tokens: Annotated[int | None, Option(help="A new budget of tokens.")] = None,
     run_seconds: Annotated[float | None, Option(help="A new budget of time.")] = None,
+    resend: Annotated[
+        bool, Option("--resend", help="Send the jobs that failed on a device once more.")
+    ] = False,
 ) -> None:
     """Go on with interrupted or waiting runs, paying for nothing twice."""
     from qwright.workflows import stored
 
     go_on = partial(
         stored.resume,
+        resend=resend,
         model=model,
         max_requests=max_requests,
         max_tokens=max_tokens,

@@ -3,7 +3,7 @@
 import json
 import math
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import BaseModel
 from qiskit import QuantumCircuit, transpile
@@ -13,7 +13,7 @@ from qiskit.transpiler import InstructionProperties, Target
 
 from qwright.errors import InputError
 
-CALIBRATION = "calibration.json"
+CALIBRATION, DEVICE = "calibration.json", "device.json"
 # IBM reports an error of 1 for a gate that it could not calibrate.
 DEAD_ERROR = 0.5
 
@@ -36,6 +36,7 @@ class CircuitSize(BaseModel):
 class Device(BaseModel):
     """For each instruction: the qubits that it acts on, its error there, and its seconds."""
 
+    format: Literal[1] = 1
     name: str
     num_qubits: int
     instructions: dict[str, list[tuple[tuple[int, ...], float, float]]]

@@ -142,9 +142,10 @@ class Jobs:
         if self._folder:
             _write(self._folder, job)
 
-    @property
+    @cached_property
     def _service(self) -> Any:
-        return self.backend.service
+        # Not the backend's: results can be read after a device has been retired.
+        return backends.ibm_service()
 
     def _require_allowed(self, new: JobRecord) -> None:
         jobs = [*(self.records | {new.name: new}).values()]
@@ -204,7 +205,7 @@ class Jobs:
         log.info(f"waiting for job {job.id}{hint}")
         began = time.monotonic()
         with self._reporting(f"Reading job {job.id}"):
-            remote = backends.ibm_service().job(job.id)
+            remote = self._service.job(job.id)
             remote.wait_for_final_state()
             job.waited_seconds += time.monotonic() - began
             if not remote.done():

@@ -52,7 +52,7 @@ def simulate(
     random, noisy = np.random.default_rng(seed), not isinstance(backend, AerSimulator)
     if not noisy and not circuit.count_ops().keys() <= _aer_gates():
         circuit = transpile(circuit, basis_gates=["u", "cx"], optimization_level=0)
-    bits, notes = np.zeros((shots, circuit.num_clbits), np.uint8), {}
+    bits, notes = np.zeros((shots, circuit.num_clbits), np.uint8), dict[str | None, None]()
     for part in _parts(circuit):
         sampled, note = part.sample(backend if noisy else None, shots, random, quick)
         if noisy:
@@ -146,7 +146,7 @@ class _Part:
 
 
 def _bits(states: NDArray[np.int64], qubits: Iterable[int]) -> Bits:
-    return (states[:, None] >> np.array(list(qubits)) & 1).astype(np.uint8)
+    return np.asarray(states[:, None] >> np.array(list(qubits)) & 1, np.uint8)
 
 
 def _parts(circuit: QuantumCircuit) -> list[_Part]:

@@ -38,8 +38,11 @@ def show(run: str | Path) -> StoredResult:
     return result
 
 
-def resume(run: str | Path, **settings: Any) -> Result:
-    """Go on with a run from its last finished stage; `settings` replace the ones it began with."""
+def resume(run: str | Path, *, resend: bool = False, **settings: Any) -> Result:
+    """Go on with a run from its last finished stage; `settings` replace the ones it began with.
+
+    With `resend`, the jobs that failed on a device are sent once more.
+    """
     record = read_record(Path(run))
     if record.status == "done":
         if not Path(run, REPORT).exists():
@@ -60,6 +63,10 @@ def resume(run: str | Path, **settings: Any) -> Result:
     folder = RunFolder.reopen(Path(run), **changes)
     if "sampler" in given:
         folder.settings = folder.settings.model_copy(update={"sampler": settings["sampler"]})
+    if resend:
+        from qwright.device.jobs import allow_resending
+
+        allow_resending(folder.path)
     resumed: Result = carry_out(folder, proceed)
     return resumed
 

@@ -10,6 +10,7 @@ hamiltonian:
   ZI: -0.39793742484318045
   ZZ: -0.01128010425623538
   XX: 0.18093119978423156
+unit: Ha
 seed: 42
 optimizer: COBYLA
 iterations: 100

@@ -1,41 +1,42 @@
 """`circuit deploy`: verify a run's circuit again, then measure it on a backend."""
 
-import logging
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cached_property, partial
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 from qiskit import QuantumCircuit, qasm3
 from qiskit.exceptions import QiskitError
-from qiskit.providers import BackendV2
 
+from qwright.circuits import readout
 from qwright.circuits.ansatz import Ansatz
 from qwright.circuits.assessment import Assessment, examine
-from qwright.circuits.deployment import (
-    CALIBRATION,
-    DeployResult,
-    JobSize,
-    calibration_snapshot,
-    compared,
+from qwright.circuits.deployment import DeployResult, JobSize, compared
+from qwright.circuits.experiment import (
+    Observable,
+    estimates,
+    measuring_circuits,
+    physical_qubits,
+    quantities,
 )
-from qwright.circuits.experiment import Observable, estimates, measuring_circuits, quantities
 from qwright.circuits.results import MODULE
-from qwright.circuits.tasks import MOST_SHOTS
+from qwright.circuits.tasks import MOST_SHOTS, EnergyTask
+from qwright.device.backends import is_remote
+from qwright.device.calibration import CALIBRATION, DEVICE, Device, calibration_snapshot
+from qwright.device.jobs import JobRecord, Jobs
 from qwright.errors import InputError, QwrightError
+from qwright.files import read_text
 from qwright.listing import Listing
 from qwright.record.folder import RunFolder
 from qwright.settings import load_settings
-from qwright.solver import backends
 from qwright.workflows.circuit.inputs import read_circuit_run, stored_setup
 from qwright.workflows.common import carry_out
 
+_DEFAULT_SHOTS = 1024
 _MOST_REPEATS = 100
-
-log = logging.getLogger(__name__)
 
 
 class ConsentNeededError(InputError):
@@ -55,16 +56,10 @@ class LocalRun(BaseModel):
     listing: Listing
 
 
-class Submission(BaseModel):
-    """A job that has been submitted to a device."""
+class FinishedJobs(BaseModel):
+    """The names of the repeats' records in the folder `jobs`."""
 
-    id: str
-
-
-class Counts(BaseModel):
-    """One repeat's outcomes, for each circuit."""
-
-    counts: list[dict[str, int]]
+    names: list[str]
 
 
 def circuit_deploy(
@@ -72,13 +67,15 @@ def circuit_deploy(
     *,
     backend: str = "aer",
     repeats: int = 3,
+    mitigate: bool = False,
     yes: bool = False,
     out: str | Path | None = None,
     **settings: Any,
 ) -> DeployResult:
     """Measure the circuit of an earlier run on `aer`, a fake backend or an IBM device.
 
-    A real device needs `yes`; without it the error states the size of the jobs.
+    A real device needs `yes`; without it the error states the size of the jobs. With
+    `mitigate`, each job also measures the readout errors, and the result undoes them.
     """
     chosen, folder = load_settings(**settings), Path(run)
     if not 1 <= repeats <= _MOST_REPEATS or (chosen.shots or 1) > MOST_SHOTS:
@@ -92,6 +89,7 @@ def circuit_deploy(
         "recorded": Assessment(**dict(earlier.result)).model_dump(mode="json"),
         "backend": backend,
         "repeats": repeats,
+        "mitigate": mitigate,
         "yes": yes,
     }
     deployment = RunFolder.create(
@@ -105,33 +103,42 @@ def proceed(run: RunFolder) -> DeployResult:
     task, _ = stored_setup(arguments)
     local = run.stage("local run", LocalRun, lambda: _run_again(run))
     wanted = quantities(task, Ansatz(local.listing), local.assessment)
-    target, repeats = _Target(run, wanted), range(arguments["repeats"])
+    target = _Target(run, wanted)
     size = run.stage("transpilation", JobSize, target.prepare)
-    if backends.is_remote(target.name):
-        # Each id is in the record before anything else happens, so resuming submits nothing twice.
-        ids = [run.stage("submission", Submission, partial(target.submit, n)).id for n in repeats]
-        outcomes = [run.stage("result", Counts, partial(target.fetch, job)) for job in ids]
-    else:
-        ids = []
-        outcomes = [run.stage("sampling", Counts, partial(target.sample, n)) for n in repeats]
-    found, error, spread = compared(wanted, [estimates(wanted, o.counts) for o in outcomes])
+    target.adopt_jobs_of_stages(size)
+    names = run.stage("jobs", FinishedJobs, lambda: target.measure(size)).names
+    jobs = [target.jobs.records[name] for name in names]
+    counts = [job.counts or [] for job in jobs]
+    found, error, spread = compared(wanted, [estimates(wanted, repeat) for repeat in counts])
     simulator = "ideal simulator" if target.name == "aer" else "noisy simulator"
-    return run.finish(
-        DeployResult(
-            run=arguments["run"],
-            task=task.name,
-            source_sha256=local.assessment.source_sha256,
-            semantic_valid=local.assessment.semantic_valid,
-            backend=target.name,
-            backend_kind="device" if ids else simulator,
-            size=size,
-            job_ids=ids,
-            estimates=found,
-            mean_absolute_error=error,
-            spread=spread,
-            calibration=CALIBRATION if (run.path / CALIBRATION).exists() else None,
-        )
+    result = DeployResult(
+        run=arguments["run"],
+        task=task.name,
+        source_sha256=local.assessment.source_sha256,
+        semantic_valid=local.assessment.semantic_valid,
+        backend=target.name,
+        backend_kind="device" if is_remote(target.name) else simulator,
+        size=size,
+        job_ids=[job.id for job in jobs if job.id],
+        estimates=found,
+        mean_absolute_error=error,
+        spread=spread,
+        calibration=CALIBRATION if (run.path / CALIBRATION).exists() else None,
+        notes=list(dict.fromkeys(note for job in jobs for note in job.notes)),
     )
+    if arguments.get("mitigate"):
+        try:
+            better, error, _ = compared(wanted, [target.mitigated(size, c) for c in counts])
+        except readout.UnreadableQubitError as reason:
+            result.notes.append(f"Readout was not mitigated: {reason}")
+        else:
+            result.mitigated_error = error
+            for estimate, mitigated in zip(result.estimates, better, strict=True):
+                estimate.mitigated = mitigated.values
+    if isinstance(task, EnergyTask):
+        result.unit, result.tolerance = task.unit, task.tolerance
+        result.within_tolerance = error <= task.tolerance
+    return run.finish(result)
 
 
 def _run_again(run: RunFolder) -> LocalRun:
@@ -155,53 +162,73 @@ class _Target:
 
     def __init__(self, run: RunFolder, wanted: list[Observable]) -> None:
         self.name: str = run.record.arguments["backend"]
-        self._run, self._wanted = run, wanted
-        self._shots = run.settings.shots or backends.DEFAULT_SHOTS
+        self._run, self._wanted, settings = run, wanted, run.settings
+        self._names = [f"repeat-{n + 1}" for n in range(run.record.arguments["repeats"])]
+        self.jobs = Jobs(
+            self.name,
+            run.path,
+            seed=settings.seed,
+            decoupling=settings.decoupling,
+            twirling=settings.twirling,
+            quick=False,
+        )
 
     @cached_property
-    def _backend(self) -> BackendV2:
-        return backends.resolve_backend(self.name)
+    def _device(self) -> Device | None:
+        """As it was when the run began, so that every repeat has the same circuits."""
+        if (stored := self._run.path / DEVICE).exists():
+            return Device.model_validate_json(read_text(stored))
+        return None if self.name == "aer" else Device.of(self.jobs.backend)
 
     @cached_property
-    def _circuits(self) -> list[QuantumCircuit]:
-        return measuring_circuits(self._wanted, self._backend, self._run.settings.seed)
+    def _measuring(self) -> list[QuantumCircuit]:
+        try:
+            return measuring_circuits(self._wanted, self._device, self._run.settings.seed)
+        except QiskitError as error:
+            raise QwrightError(f"Transpilation failed on {self.name}: {error}") from error
+
+    def _circuits(self, size: JobSize) -> list[QuantumCircuit]:
+        if not self._run.record.arguments.get("mitigate"):
+            return self._measuring
+        width = self._measuring[0].num_qubits
+        return self._measuring + readout.calibration_circuits(width, size.physical_qubits)
 
     def prepare(self) -> JobSize:
         run = self._run
-        with self._reporting("Transpilation"):
-            size = JobSize.of(self._circuits, self._shots, run.record.arguments["repeats"])
-            if backends.is_remote(self.name) and not run.record.arguments["yes"]:
-                raise ConsentNeededError(self.name, size)
-            if snapshot := calibration_snapshot(self._backend):
-                run.write(CALIBRATION, snapshot)
+        size = JobSize.of(self._measuring, run.settings.shots or _DEFAULT_SHOTS, len(self._names))
+        size.circuits = len(circuits := self._circuits(size))
+        if is_remote(self.name) and not run.record.arguments["yes"]:
+            raise ConsentNeededError(self.name, size)
+        if self._device:
+            run.write(DEVICE, self._device.model_dump_json())
+        if snapshot := calibration_snapshot(self.jobs.backend):
+            run.write(CALIBRATION, snapshot)
         run.write(MODULE, run.record.arguments["source"])
-        for number, circuit in enumerate(self._circuits, start=1):
+        for number, circuit in enumerate(circuits, start=1):
             run.write(f"circuits/{number}.qasm", qasm3.dumps(circuit))
         return size
 
-    def submit(self, repeat: int) -> Submission:
-        with self._reporting("Submission"):
-            return Submission(id=self._start(repeat).job_id())
+    def adopt_jobs_of_stages(self, size: JobSize) -> None:
+        """Release 0.1.0 kept each job's id, and then its counts, as stages of the record."""
+        done = [stage for stage in self._run.record.stages if stage.status == "done"]
+        ids = [stage.artifact for stage in done if stage.name == "submission"]
+        counts = [stage.artifact for stage in done if stage.name in ("result", "sampling")]
+        for name, sent, read in zip_longest(self._names, ids, counts):
+            if (sent or read) and name not in self.jobs.records:
+                known = (sent or {}) | (read or {})
+                job = JobRecord(name=name, circuits=size.circuits, shots=size.shots, **known)
+                self.jobs.save(job)
 
-    def fetch(self, job_id: str) -> Counts:
-        log.info(f"waiting for job {job_id}; if interrupted: qwright resume {self._run.path}")
-        with self._reporting(f"Job {job_id}"):
-            return self._counts(backends.ibm_service().job(job_id))
+    def measure(self, size: JobSize) -> FinishedJobs:
+        """All are sent before any is awaited, so that they queue together."""
+        for name in self._names:
+            if not self.jobs.was_sent(name):
+                self.jobs.submit(name, self._circuits(size), size.shots)
+        self.jobs.collect(self._names)
+        return FinishedJobs(names=self._names)
 
-    def sample(self, repeat: int) -> Counts:
-        with self._reporting("Sampling"):
-            return self._counts(self._start(repeat))
-
-    def _start(self, repeat: int) -> Any:
-        seed = self._run.settings.seed * _MOST_REPEATS + repeat
-        return backends.sampler(self._backend, seed).run(self._circuits, shots=self._shots)
-
-    def _counts(self, job: Any) -> Counts:
-        return Counts(counts=[result.join_data().get_counts() for result in job.result()])
-
-    @contextmanager
-    def _reporting(self, what: str) -> Iterator[None]:
-        try:
-            yield
-        except (QiskitError, OSError) as error:
-            raise QwrightError(f"{what} failed on {self.name}: {error}") from error
+    def mitigated(self, size: JobSize, counts: Sequence[readout.Counts]) -> list[float]:
+        """One repeat's estimates, by the readout errors that its own job measured."""
+        by_qubit = readout.confusions(size.physical_qubits, *counts[-2:])
+        misreading = [[by_qubit[q] for q in physical_qubits(isa)] for isa in self._measuring]
+        return estimates(self._wanted, counts, misreading)
