@@ -1,4 +1,8 @@
+import contextlib
 import math
+import signal
+import threading
+import time
 
 import numpy as np
 import pytest
@@ -107,3 +111,19 @@ def test_annealing_refuses_a_qubo_that_the_ga_need_not_expand():
     with pytest.raises(InputError, match=r"31,996,000 couplings.* ga solvers take the model"):
         anneal(three_of(8000), seed=0, seconds=0)
     assert sum(genetic(three_of(8000), seed=0, seconds=0)) == 3
+
+
+def test_ctrl_c_stops_the_annealer(monkeypatch):
+    from dwave.samplers import SimulatedAnnealingSampler
+
+    def swallowing(self, bqm, interrupt_function, **_):
+        with contextlib.suppress(KeyboardInterrupt):
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            while not interrupt_function():
+                time.sleep(0.01)
+
+    monkeypatch.setattr(SimulatedAnnealingSampler, "sample", swallowing)
+    model = Model()
+    model.minimize(model.binaries(["bit"])[0])
+    with pytest.raises(KeyboardInterrupt):
+        anneal(model, 0, 600)

@@ -5,8 +5,10 @@ answer unless the time limit is what ends the search.
 """
 
 import math
+import threading
 import time
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -103,8 +105,6 @@ def anneal(model: Model, seed: int, seconds: float, *, use_all_time: bool = Fals
 
     A QUBO too large to expand is refused. One read is made even where no time is left.
     """
-    from dwave.samplers import SimulatedAnnealingSampler
-
     deadline, qubo = time.monotonic() + seconds, compile_model(model)
     landscape, rng = _Landscape(model), np.random.default_rng(seed)
     if not qubo.matrix.count_nonzero():
@@ -112,19 +112,32 @@ def anneal(model: Model, seed: int, seconds: float, *, use_all_time: bool = Fals
     bqm, beta_range = to_bqm(qubo), _beta_range(qubo)
     best, sweeps = _Candidate(math.inf, math.inf, landscape.empty.bits), FIRST_SWEEPS
     while True:
-        reads = SimulatedAnnealingSampler().sample(
+        reads = _anneal_until(
+            deadline,
             bqm,
             num_reads=READS,
             num_sweeps=sweeps,
             beta_range=beta_range,
             seed=int(rng.integers(2**31)),
-            interrupt_function=lambda: time.monotonic() >= deadline,
         )
         settled = (landscape.settle(landscape.bits_in(read)) for read in reads.samples())
         best = min(best, *settled, key=_rank)
         if time.monotonic() >= deadline or (sweeps == MOST_SWEEPS and not use_all_time):
             return landscape.decode(best)
         sweeps = min(2 * sweeps, MOST_SWEEPS)
+
+
+def _anneal_until(deadline: float, bqm: Any, **schedule: Any) -> Any:
+    """In another thread, since the annealer would swallow a Ctrl-C that came in its own."""
+    from dwave.samplers import SimulatedAnnealingSampler
+
+    stop = threading.Event()
+    schedule["interrupt_function"] = lambda: stop.is_set() or time.monotonic() >= deadline
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            return pool.submit(SimulatedAnnealingSampler().sample, bqm, **schedule).result()
+        finally:
+            stop.set()
 
 
 def _beta_range(qubo: Qubo) -> tuple[float, float]:
