@@ -1,7 +1,7 @@
 """`qwright run`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -39,7 +39,8 @@ def run(
     allow_unsandboxed_code: options.AllowUnsandboxedCode = None,
 ) -> None:
     """Turn a requirement into a verified Qiskit application."""
-    from qwright.workflows import run as workflow
+    from qwright.settings import load_settings
+    from qwright.workflows.application.warming import warm_sandbox
 
     if example:
         if file or data:
@@ -47,25 +48,25 @@ def run(
         folder = Path(__file__).parents[1] / "examples" / "webshop"
         file = None if text else folder / "requirement.txt"
         data = [folder / "tests.csv", folder / "coverage.json"]
-    conclude(
-        lambda: workflow.run(
-            file,
-            text=text,
-            data=data or (),
-            out=out,
-            seed=seed,
-            model=model,
-            qubits=qubits,
-            solver=solver,
-            start=start,
-            decompose=decompose,
-            time_unit=time_unit,
-            strict=strict,
-            best_known=best_known,
-            scheduler=scheduler,
-            sandbox_seconds=sandbox_seconds,
-            sandbox_memory_mb=sandbox_memory_mb,
-            allow_unsandboxed_code=allow_unsandboxed_code,
-        ),
-        as_json,
-    )
+    settings: dict[str, Any] = {
+        "seed": seed,
+        "model": model,
+        "qubits": qubits,
+        "solver": solver,
+        "start": start,
+        "decompose": decompose,
+        "time_unit": time_unit,
+        "strict": strict,
+        "best_known": best_known,
+        "scheduler": scheduler,
+        "sandbox_seconds": sandbox_seconds,
+        "sandbox_memory_mb": sandbox_memory_mb,
+        "allow_unsandboxed_code": allow_unsandboxed_code,
+    }
+    # The sandbox imports its libraries while this process imports its own.
+    with warm_sandbox(data or [], load_settings(**settings)):
+        from qwright.workflows import run as workflow
+
+        conclude(
+            lambda: workflow.run(file, text=text, data=data or (), out=out, **settings), as_json
+        )

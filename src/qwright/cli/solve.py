@@ -1,7 +1,7 @@
 """`qwright solve`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument
 
@@ -25,22 +25,23 @@ def solve(
     sandbox_memory_mb: options.SandboxMemory = None,
 ) -> None:
     """Solve and verify a model, with no language model."""
-    from qwright.workflows import solve as workflow
+    from qwright.settings import load_settings
+    from qwright.workflows.application.warming import warm_sandbox
 
-    conclude(
-        lambda: workflow.solve(
-            file,
-            out=out,
-            seed=seed,
-            qubits=qubits,
-            solver=solver,
-            start=start,
-            decompose=decompose,
-            strict=strict,
-            best_known=best_known,
-            scheduler=scheduler,
-            sandbox_seconds=sandbox_seconds,
-            sandbox_memory_mb=sandbox_memory_mb,
-        ),
-        as_json,
-    )
+    settings: dict[str, Any] = {
+        "seed": seed,
+        "qubits": qubits,
+        "solver": solver,
+        "start": start,
+        "decompose": decompose,
+        "strict": strict,
+        "best_known": best_known,
+        "scheduler": scheduler,
+        "sandbox_seconds": sandbox_seconds,
+        "sandbox_memory_mb": sandbox_memory_mb,
+    }
+    # The sandbox imports its libraries while this process imports its own.
+    with warm_sandbox([file], load_settings(**settings)):
+        from qwright.workflows import solve as workflow
+
+        conclude(lambda: workflow.solve(file, out=out, **settings), as_json)

@@ -1,11 +1,14 @@
 """What the pages of runs and of studies share."""
 
+from functools import cache
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from qwright.report.page_values import abridged, duration
 from qwright.wording import number_text
 
 
+@cache
 def page_templates() -> Environment:
     """The templates, which escape every value that they are given."""
     templates = Environment(

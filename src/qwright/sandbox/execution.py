@@ -50,7 +50,7 @@ class Execution(BaseModel):
 class Sandbox:
     """A confined interpreter for one script, with `inputs` readable at their absolute paths.
 
-    It starts at once, and imports `preload` while it waits for the script. Trusted code is
+    It starts at once, and runs our code `preload` while it waits for the script. Trusted code is
     confined like any other, but may fill the bytecode cache, and still runs without isolation.
     """
 
@@ -62,7 +62,7 @@ class Sandbox:
         trusted: bool = False,
         allow_unisolated: bool = False,
         numba_cache: Path | None = None,
-        preload: Sequence[str] = (),
+        preload: str = "",
     ) -> None:
         isolation.require_isolation(trusted or allow_unisolated)
         self._inputs, self._limits = _existing(list(inputs)), limits
@@ -75,7 +75,7 @@ class Sandbox:
                 command, plan = _launch(self._inputs, scratch, limits, trusted)
             self._child = _start(command, scratch)
             stack.callback(self._end)
-            tell(self._child, json.dumps(plan | {"preload": list(preload)}).encode())
+            tell(self._child, json.dumps(plan | {"preload": preload}).encode())
             self.close = stack.pop_all().close
 
     def run(
@@ -85,12 +85,13 @@ class Sandbox:
         files: Mapping[str, str] = {},
         on_progress: Callable[[str], None] | None = None,
         serve: Callable[[bytes], bytes] | None = None,
+        meanwhile: Callable[[], object] = lambda: None,
         now: Callable[[], float] = time.monotonic,
     ) -> Execution:
         """Run the source as main.py, with `files` beside it, and close the sandbox.
 
         `on_progress` is given each line of standard error, and `serve` answers `pipe.ask`.
-        The time limit is measured by `now`.
+        `meanwhile` is called while the script starts. The time limit is measured by `now`.
         """
         started, child = time.monotonic(), self._child
         with closing(self):
@@ -99,7 +100,7 @@ class Sandbox:
                     (self._scratch / name).write_text(text, "utf-8")
             watch = Watch(child, self._limits, self._scratch, now)
             task = json.dumps({"source": source, "arguments": list(args)}).encode()
-            overrun = watch.until_end(task, on_progress, serve)
+            overrun = watch.until_end(task, on_progress, serve, meanwhile)
         stderr = "\n".join(watch.stderr)[-_STDERR_KEPT:]
         ending = overrun or _ending(child.returncode, _last_words(stderr))
         failure = _failure(ending, child.returncode, _last_words(stderr), self._limits)

@@ -6,7 +6,6 @@ It is started as a script with `python -S`, so it imports nothing of Qwright at 
 import atexit
 import ctypes
 import gc
-import importlib
 import json
 import linecache
 import os
@@ -136,8 +135,7 @@ def _main() -> None:
     _mirror_bytecode(Path(plan["bytecode"]))
     # Without the site module these two built-ins would be missing.
     sys.modules["builtins"].__dict__.update(exit=sys.exit, quit=sys.exit)
-    for name in plan["preload"]:
-        importlib.import_module(name)
+    exec(plan["preload"], {})
     task = json.loads(sys.stdin.buffer.readline())
     sys.argv = [_SCRIPT, *task["arguments"]]
     module = types.ModuleType("__main__")

@@ -83,6 +83,7 @@ class Watch:
         task: bytes,
         on_progress: Callable[[str], None] | None,
         serve: Callable[[bytes], bytes] | None,
+        meanwhile: Callable[[], object],
     ) -> Overrun | None:
         """Wait for the child, and return the limit at which it was stopped, if any."""
         threads = [
@@ -92,6 +93,7 @@ class Watch:
             thread.start()
         try:
             tell(self._child, task)
+            meanwhile()
             while self._child.poll() is None:
                 self._report(on_progress)
                 try:

@@ -67,9 +67,9 @@ def qaoa_gradient(
     return mean, by_gamma, by_beta
 
 
-def compile_loops() -> None:
-    """Compile every loop now, or load it from numba's cache."""
-    qaoa_gradient(np.zeros(_THREADED_SIZE), [0.0], [0.0])
+def compile_loops(size: int = _THREADED_SIZE) -> None:
+    """Compile every loop that a state of this size needs, or load it from numba's cache."""
+    qaoa_gradient(np.zeros(size), [0.0], [0.0])
 
 
 class _State:

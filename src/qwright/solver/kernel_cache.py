@@ -21,11 +21,14 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
     """Like `numba.njit(cache=True)`, but what is damaged in the cache is compiled again."""
     import numba
     from numba.core.caching import FunctionCache
+    from numba.core.runtime import rtsys
 
     class MendingCache(FunctionCache):  # type: ignore[misc]
         def load_overload(self, signature: Any, context: Any) -> Any:
             try:
-                return super().load_overload(signature, context)
+                # Numba would first import all that it needs to compile, which takes 0.3 s.
+                rtsys.initialize(context)
+                return self._load_overload(signature, context)
             except Exception:  # Unpickling damaged bytes can raise anything.
                 return self.flush()
 
@@ -53,6 +56,10 @@ def warm() -> Path | None:
         with contextlib.suppress(OSError):
             (folder / _READY).touch()
     return folder
+
+
+def is_warm() -> bool:
+    return bool((folder := _folder()) and (folder / _READY).exists())
 
 
 def _folder() -> Path | None:

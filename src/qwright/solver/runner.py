@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -63,6 +64,15 @@ class CircuitRunner:
         except ListingError as error:
             fault = str(error)
         return json.dumps({"error": f"The circuit cannot be run: {fault}."}).encode()
+
+    def load(self, qaoa: bool) -> None:
+        """Load the simulator that will probably be needed, before the first batch waits for it."""
+        if qaoa and self.backend is None:
+            from qwright.solver.kernel import compile_loops
+
+            compile_loops(2)
+        else:
+            import_module("qwright.solver.backends")
 
     def direct_sampler(self) -> Any:
         """For trusted code whose circuit has no listing, as with control flow."""

@@ -14,6 +14,7 @@ from qwright.record.inputs import fingerprint
 from qwright.record.results import RunResult
 from qwright.settings import load_settings
 from qwright.workflows.application.optimization import Optimization
+from qwright.workflows.application.warming import warm_sandbox
 from qwright.workflows.common import carry_out
 from qwright.workflows.run import build_and_verify
 
@@ -34,7 +35,8 @@ def solve(file: object, *, out: str | Path | None = None, **settings: Any) -> Ru
         folder.write(GIVEN_MODEL, stored)
         folder.record.inputs = [fingerprint(folder.path / GIVEN_MODEL)]
         folder.record.arguments = {"file": folder.record.inputs[0].path}
-    return carry_out(folder, proceed)
+    with warm_sandbox([path], chosen):
+        return carry_out(folder, proceed)
 
 
 def proceed(run: RunFolder) -> RunResult:

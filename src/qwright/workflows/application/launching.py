@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -71,6 +72,15 @@ def launch_all(copies: list[Application]) -> list[tuple[Launch, Answer | None]]:
     return [ended[index] for index in range(len(copies))]
 
 
+def _load_meanwhile(runner: CircuitRunner, source: str) -> None:
+    """What the parent will need, while it would only wait for the application's imports."""
+    from qwright.report.templates import page_templates
+
+    runner.load(qaoa=".search(" in source)
+    for name in ("page.html", "figures.html"):
+        page_templates().get_template(name)
+
+
 def launch(application: Application) -> tuple[Launch, Answer | None]:
     settings = application.settings
     if findings := static_check(application.source):
@@ -92,6 +102,7 @@ def launch(application: Application) -> tuple[Launch, Answer | None]:
         {OPTIONS_FILE: application.options.model_dump_json()},
         on_progress=lambda line: log.info("%s", line) if line.startswith("block ") else None,
         serve=runner.serve,
+        meanwhile=partial(_load_meanwhile, runner, application.source),
         now=clock.now,
     )
     record = Launch(**ran.model_dump(include={"isolation", "seconds", "peak_memory_mb", "failure"}))

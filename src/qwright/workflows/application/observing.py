@@ -8,6 +8,9 @@ from qwright.record.kernels import GroverOutcome, VqeOutcome
 from qwright.record.trace import Outcome
 from qwright.verify.audit_samples import audit_blocks, audit_grover, audit_vqe
 
+# A block's cost and angles say as much, so only the first moves keep their OpenQASM.
+MOVES_WITH_QASM = 2
+
 
 def observe(answer: Answer, log: CircuitLog) -> None:
     """Set `answer.sampling`, and write each recorded circuit anew from the one that really ran."""
@@ -19,9 +22,12 @@ def observe(answer: Answer, log: CircuitLog) -> None:
     match evidence := answer.evidence:
         case Outcome(trace=trace):
             sampling.checks, ran = audit_blocks(trace, log)
+            moves = 0
             for number, block in enumerate(trace.blocks):
-                if block.witness and block.witness.qasm:
-                    block.witness.qasm = _qasm(ran[number].circuit) if number in ran else None
+                if block.witness:
+                    kept = number in ran and moves < MOVES_WITH_QASM
+                    block.witness.qasm = _qasm(ran[number].circuit) if kept else None
+                moves += block.accepted is not None
             return
         case GroverOutcome():
             sampling.checks, sampling.circuit = audit_grover(evidence, log)

@@ -1,47 +1,48 @@
 """Starting the application's sandbox early, so that its imports overlap with the parent's work."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
+from qwright.errors import InputError
 from qwright.sandbox.execution import Sandbox
 from qwright.settings import Settings
-from qwright.solver.kernel_cache import warm
+from qwright.solver.kernel_cache import is_warm, warm
 from qwright.workflows.common import sandbox_limits
 
-_PRELOADED = ("qwright.blocks.application", "qwright.blocks.primitives", "qwright.solver.search")
+_PRELOAD = """
+import qwright.blocks.application, qwright.blocks.primitives, qwright.solver.search
+import qwright.solver.kernel, qwright.suites.readers
+qwright.solver.kernel.compile_loops(2)
+"""
 
-_waiting: ContextVar[list[tuple[object, Sandbox]]] = ContextVar("waiting")
+# The sandbox that waits for the built-in application, by the files and limits that it was given.
+_waiting: ContextVar[dict[object, Sandbox]] = ContextVar("waiting")
 
 
 def sandbox_for(files: Sequence[Path], settings: Settings, trusted: bool) -> Sandbox:
     """The sandbox that is waiting, if it was started for just this; or else a new one."""
-    waiting = _waiting.get([])
-    if waiting and waiting[0][0] == (list(files), settings, trusted):
-        return waiting.pop()[1]
-    return _start(files, settings, trusted, ())
+    waiting = trusted and _waiting.get({}).pop((*files, sandbox_limits(settings)), None)
+    return waiting or _start(files, settings, trusted)
 
 
 @contextmanager
 def warm_sandbox(files: Sequence[Path], settings: Settings) -> Iterator[None]:
-    """Where a model writes the code, the wait for its replies would dwarf the gain."""
-    resolved = [file.resolve() for file in files]
+    """Only for the built-in application on this machine; a model's replies would dwarf the gain."""
     alone = not (settings.model or settings.models or settings.scheduler or settings.workers)
-    if not (alone and settings.runs_application):
+    with ExitStack() as stack:
+        # What is wrong with the files is for their reader to say.
+        with suppress(InputError, OSError, ValueError):
+            if alone and settings.runs_application and is_warm() and not _waiting.get({}):
+                resolved = [file.resolve() for file in files]
+                sandbox = stack.enter_context(closing(_start(resolved, settings, True, _PRELOAD)))
+                token = _waiting.set({(*resolved, sandbox_limits(settings)): sandbox})
+                stack.callback(_waiting.reset, token)
         yield
-        return
-    with closing(_start(resolved, settings, True, _PRELOADED)) as sandbox:
-        token = _waiting.set([((resolved, settings, True), sandbox)])
-        try:
-            yield
-        finally:
-            _waiting.reset(token)
 
 
-def _start(
-    files: Sequence[Path], settings: Settings, trusted: bool, preload: Sequence[str]
-) -> Sandbox:
+def _start(files: Sequence[Path], settings: Settings, trusted: bool, preload: str = "") -> Sandbox:
     return Sandbox(
         inputs=files,
         limits=sandbox_limits(settings),
