@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.phrasings import outcome, phrasings
+from support.library_suite import library
+from support.phrasings import outcome, phrasings, with_ids
 from support.tables import TABLES, coverage, meaning, numbers
 
 from qwright.errors import InputError, RequirementError
@@ -16,7 +17,7 @@ from qwright.suites.grammar.quantities import Quantities
 from qwright.suites.grammar.reader import GRAMMAR, read_requirement
 from qwright.suites.grammar.refusals import example
 from qwright.suites.readers import read_suite
-from qwright.suites.requirement import Requirement
+from qwright.suites.requirement import Group, Requirement
 from qwright.suites.suite import Column, Suite
 from qwright.verify.reference import solve_exactly
 
@@ -55,7 +56,7 @@ def test_inserted_words_never_leave_the_reading_silently_unchanged(phrasing, wor
     except RequirementError:
         return
     told = any(words.strip(",. ") in note for note in changed.notes)
-    assert told or changed.requirement != outcome(TABLES[table], text)
+    assert told or with_ids(changed.requirement, TABLES[table]) != outcome(TABLES[table], text)
 
 
 @settings(max_examples=80)
@@ -123,6 +124,29 @@ def test_the_suggested_wording_is_understood_on_that_data(suite):
 )
 def test_times_are_converted_into_the_columns_unit(table, text, unit, expected):
     assert read_requirement(text, TABLES[table], unit).requirement == meaning(expected)
+
+
+@pytest.mark.parametrize(
+    ("rule", "include", "exclude"),
+    [
+        ("Always include everything in test_due.py.", [Group(path="tests/test_due.py")], []),
+        ("Always run test_lend.", [Group(path="tests/test_desk.py::test_lend")], []),
+        ("Never run anything under tests/web/.", [], [Group(path="tests/web/")]),
+        (
+            "Skip tests/test_d*.py and **/test_site.py",
+            [],
+            [Group(path="tests/test_d*.py"), Group(path="**/test_site.py")],
+        ),
+        ("Skip **TestCap**", [], [Group(path="tests/test_fines.py::TestCap")]),
+        ("Leave out the tests marked browser.", [], [Group(marker="browser")]),
+        ("No flaky tests.", [], [Group(of="flaky", value=1)]),
+        ("Always run the tests that failed recently.", [Group(of="failed_recently", value=1)], []),
+        ("Always run the tests where team is web.", [Group(of="team", value="web")], []),
+    ],
+)
+def test_paths_markers_and_conditions_stay_rules(rule, include, exclude):
+    read = read_requirement(f"Most covered lines in 4 s. {rule}", library()).requirement
+    assert (read.include, read.exclude) == (include, exclude)
 
 
 def test_a_column_named_count_is_not_taken_for_the_number_of_tests():

@@ -6,6 +6,7 @@ from support.tables import meaning
 
 from qwright.errors import RequirementError
 from qwright.suites.grammar.reader import read_requirement
+from qwright.suites.groups import members
 
 FOLDER = Path(__file__).parents[1] / "suites" / "phrasings"
 
@@ -24,9 +25,24 @@ def phrasings(pattern="*.txt"):
 def outcome(suite, text):
     """A text's meaning on a suite, or the kind of its refusal."""
     try:
-        return read_requirement(text, suite).requirement
+        return with_ids(read_requirement(text, suite).requirement, suite)
     except RequirementError as refusal:
         return refusal.kind
+
+
+def with_ids(requirement, suite):
+    """The requirement with each group of tests written out."""
+    lists = {
+        key: list(
+            {
+                suite.ids[row]: None
+                for tests in getattr(requirement, key)
+                for row in members(tests, suite)
+            }
+        )
+        for key in ("include", "exclude")
+    }
+    return requirement.model_copy(update=lists)
 
 
 def _right_outcome(label):

@@ -13,6 +13,7 @@ from qwright.agents.prompting import data
 from qwright.agents.replies import Code
 from qwright.agents.stated_numbers import Number, missing_from, numbers_in
 from qwright.errors import InputError
+from qwright.suites.model_source import is_plain
 
 _SUITE = (
     "`data` is a suite: `data.ids` (test ids), `data.column(name)` (floats, a test each), "
@@ -64,6 +65,9 @@ def _by_model(
 ) -> Encoding:
     decompose = brief.settings.decompose
     contract = _SUITE if brief.suite else _FILES.format(returns=RETURNS[spec.kernel])
+    if brief.suite and brief.requirement and not is_plain(brief.requirement, brief.suite):
+        stated = f"from qwright.blocks import selection_model\n\n\n{brief.builder}"
+        contract = f"The library states this kind of selection. Use:\n{data('builder', stated)}"
     asked = [data("requirement", brief.text), brief.task_text, data("kernel", spec)]
     request = "\n".join([*asked, brief.data_text, contract])
     if decompose and spec.kernel == "qaoa":

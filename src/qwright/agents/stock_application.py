@@ -27,6 +27,8 @@ def stock_application(understood: list[str], builder: str, about_tests: bool) ->
         "key": "selected" if about_tests else "solution",
         "decoded": f"[test for test, runs in {pairs} if runs]" if about_tests else f"dict({pairs})",
     }
+    if "return selection_model(" in builder:
+        wording["decoded"] = "model.selected(values)"
     # A model-written builder begins with its own imports.
     imports = _imports(builder if builder.startswith("def ") else "")
     step = re.sub(r"(?m)^(?=def build_model\b)", "@blocks.step\n", builder.strip())

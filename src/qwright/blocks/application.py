@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from qwright.blocks.job import Job
 from qwright.errors import InputError, QwrightError, describe_invalid
 from qwright.record.answers import Answer
+from qwright.record.trace import Outcome
 from qwright.sandbox import pipe
 from qwright.solver.options import SearchOptions
 
@@ -122,14 +123,31 @@ def _deliver(answer: Answer, job: Job, arguments: argparse.Namespace) -> None:
         print("The clock stopped the search: allow more with --seconds.", file=sys.stderr)
     if not answer.claims_feasible:
         raise QwrightError("No solution was found that meets every constraint on this data.")
-    if arguments.out and answer.selected is not None:
-        from qwright.suites.selection import write_selection
-
-        write_selection(arguments.out, job.suite(), answer.selected)
     shown = answer.model_dump(include={"selected", "solution", "objective"}, exclude_none=True)
+    if answer.selected is not None:
+        shown |= _deliver_tests(answer, job, arguments.out)
     if arguments.json:
         print(json.dumps(shown | ({"stopped_by": "deadline"} if stopped else {})))
         return
-    for line in answer.selected or [f"{k} = {v}" for k, v in (answer.solution or {}).items()]:
+    for line in shown.get("selected") or [f"{k} = {v}" for k, v in (answer.solution or {}).items()]:
         print(line)
     print(f"objective: {answer.objective:.10g}", file=sys.stderr)
+
+
+def _deliver_tests(answer: Answer, job: Job, out: Path | None) -> dict[str, Any]:
+    """Order and shard the tests as the run did, where the model states its requirement."""
+    from qwright.suites.model import SelectionModel
+    from qwright.suites.selection import Selection, arrange, write_selection
+
+    model, selection, unit = job._searched, Selection(answer.selected or []), None
+    if isinstance(model, SelectionModel) and isinstance(answer.evidence, Outcome):
+        values, unit = answer.evidence.values, model.time_unit
+        # A program that changed the model, or the search's answer, keeps its own selection.
+        if model.is_as_stated() and model.selected(values) == answer.selected:
+            selection = arrange(model.requirement, model.suite, values, unit)
+    for note in selection.notes:
+        print(note, file=sys.stderr)
+    if out:
+        write_selection(out, job.suite(), selection, unit)
+    more = {"shards": selection.shards, "apfd": selection.apfd}
+    return {"selected": selection.tests} | {k: v for k, v in more.items() if v is not None}

@@ -36,6 +36,7 @@ class Job:
         self._files, self._options, self._backend, self._part = files, options, backend, part
         usable = options.seconds * (1 - RESERVE_SHARE) - RESERVE_SECONDS
         self._deadline = (clock.now() if started is None else started) + usable
+        self._searched: Model | None = None
 
     @property
     def seed(self) -> int:
@@ -69,6 +70,7 @@ class Job:
         """A block search on the model, within this run's limits."""
         from qwright.solver.search import Search
 
+        self._searched = model
         limits = {"seconds": self.seconds_left, "part": self._part}
         return Search(model, self._options.model_copy(update=limits))
 

@@ -122,6 +122,8 @@ class RunResult(Result):
     quantum: QuantumWork
     understood: list[str]
     totals: list[Total] = []
+    shards: list[list[str]] | None = Field(default=None, exclude_if=lambda value: value is None)
+    apfd: float | None = Field(default=None, exclude_if=lambda value: value is None)
     notes: list[str] = []
     checks: list[Check]
     accepted: bool

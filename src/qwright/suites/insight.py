@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from qwright.suites.groups import is_change
 from qwright.suites.requirement import COUNT, Requirement
 from qwright.suites.suite import Coverage, Suite, TimeUnit
 from qwright.suites.totals import total_of
@@ -67,7 +68,7 @@ def build_insight(
     """Totals before and after, each test's part in them, and the trade-offs around them."""
     chosen = set(selected)
     rows = [row for row, test in enumerate(suite.ids) if test in chosen]
-    named = requirement.quantities if requirement else []
+    named = [of for of in requirement.quantities if not is_change(suite, of)] if requirement else []
     usable = [name for name in suite.numeric_columns if not suite.columns[name].fault]
     times = [name for name in usable if unit_of(name, suite, time_unit)]
     others = [name for name in [*times, *usable] if suite.column(name).any()][:_MAX_COLUMNS]
@@ -113,6 +114,8 @@ def _trade_offs(
     costs += [limit.of for limit in limits if ">" not in limit.op]
     costs = [*([] if set(times) & set(costs) else times[:1]), *costs] or [COUNT]
     costs = sorted(dict.fromkeys(costs), key=lambda name: name not in times)
+    gains = [name for name in gains if not is_change(suite, name)]
+    costs = [name for name in costs if not is_change(suite, name)]
     pairs = product(costs, dict.fromkeys(gains or suite.coverages or [COUNT]))
     return [
         (cost, gain)

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from qwright.suites.requirement import Requirement
+from qwright.suites.groups import is_change
+from qwright.suites.requirement import Group, Requirement
 from qwright.suites.suite import Suite, TimeUnit
 
 _WIDTH = 100
@@ -12,13 +13,28 @@ def model_source(requirement: Requirement, suite: Suite, time_unit: TimeUnit | N
     """The text of `def build_model(suite)`, for this requirement on any data with these columns."""
     lines = [
         "def build_model(suite):",
-        '    """A model with one binary variable a test, made anew from the data of each run."""',
+        '    """A binary variable a test, from new data; `model.selected(values)` gives ids."""',
         "    requirement = {",
     ]
     for key, value in requirement.model_dump(exclude_defaults=True).items():
         lines += _entry(key, value)
     unit = f", time_unit={time_unit!r}" if time_unit else ""
     return "\n".join([*lines, "    }", f"    return selection_model(suite, requirement{unit})", ""])
+
+
+def is_plain(requirement: Requirement, suite: Suite) -> bool:
+    """Whether the model is only whole totals and lists of ids, which any builder can state."""
+    totals = requirement.totalled
+    return not (
+        any(
+            part.under or is_change(suite, part.of) or suite.fixtures_of(part.of) for part in totals
+        )
+        or any(limit.per or limit.times > 1 for limit in requirement.constraints)
+        or any(isinstance(tests, Group) for tests in [*requirement.include, *requirement.exclude])
+        or requirement.dependencies
+        or requirement.order
+        or requirement.shards
+    )
 
 
 def _entry(key: str, value: Any) -> list[str]:

@@ -1,19 +1,22 @@
 """A requirement said back in plain sentences, for its writer to check."""
 
+from qwright.suites.groups import barred_rows, coverage_of, is_change, is_column, members, scopes
 from qwright.suites.model import inclusive_bound
-from qwright.suites.requirement import COUNT, Comparison, Condition, Constraint, Requirement, Term
+from qwright.suites.requirement import (
+    COUNT,
+    SHARD,
+    Condition,
+    Constraint,
+    Group,
+    Priority,
+    Requirement,
+    Term,
+)
 from qwright.suites.suite import SECONDS, Suite, TimeUnit
-from qwright.suites.totals import barred_rows, is_counted, suite_total, total_of
-from qwright.suites.units import amount_text, share_text, unit_of
-from qwright.wording import listed, number_text
+from qwright.suites.totals import group_name, is_counted, total_of
+from qwright.suites.units import BOUNDS, amount_text, share_text, time_column, unit_of
+from qwright.wording import counted, listed, number_text
 
-_BOUNDS: dict[Comparison, str] = {
-    "<=": "at most",
-    ">=": "at least",
-    "==": "exactly",
-    "<": "less than",
-    ">": "more than",
-}
 _UNITS: dict[TimeUnit, str] = {"ms": "milliseconds", "s": "seconds", "min": "minutes", "h": "hours"}
 _SCALES = {
     "totals": "The weights apply to the raw totals.",
@@ -30,23 +33,45 @@ def read_back(
 ) -> list[str]:
     """A sentence for the goal, for each rule and for each unit; shares also as amounts."""
     sentences = _objective(requirement, suite)
-    sentences += [_limit(limit, suite, time_unit) for limit in requirement.constraints]
+    sentences += [_limit(limit, requirement, suite, time_unit) for limit in requirement.constraints]
     sentences += [_condition(rule, suite, time_unit) for rule in requirement.each_test]
-    for word, ids in [("Always", requirement.include), ("Never", requirement.exclude)]:
-        if ids:
+    for word, named in [("Always", requirement.include), ("Never", requirement.exclude)]:
+        if ids := [test for test in named if isinstance(test, str)]:
             sentences.append(f"{word} run {listed(ids, _IDS_SHOWN)}.")
-    used = [*requirement.quantities, *(rule.of for rule in requirement.each_test)]
+        groups = [tests for tests in named if isinstance(tests, Group)]
+        sentences += [f"{word} run {_group(tests, suite, time_unit)}" for tests in groups]
+    sentences += [
+        f"{rule.test} runs only after {rule.needs} has." for rule in requirement.dependencies
+    ]
+    if requirement.order:
+        sentences.append(_order(requirement.order, suite))
+    if requirement.shards:
+        equal = time_column(suite, time_unit) or "numbers of tests"
+        sentences.append(
+            f"Split them into {counted(requirement.shards, 'shard')} of equal {equal}."
+        )
+    changes = {part.under: None for part in requirement.totalled if is_change(suite, part.of)}
+    sentences += [_change(under, suite) for under in changes]
+    used = [*(part.of for part in requirement.totalled), *(r.of for r in requirement.each_test)]
+    if fixtures := next(filter(None, map(suite.fixtures_of, used)), None):
+        shared = counted(len(fixtures), "shared fixture")
+        sentences.append(
+            f"The time of a shared fixture counts once, if any of its users runs ({shared})."
+        )
     return sentences + [text for of in dict.fromkeys(used) if (text := _unit(of, suite, time_unit))]
 
 
-def quantity_text(of: str, suite: Suite) -> str:
+def quantity_text(of: str, suite: Suite, under: str | None = None) -> str:
     """A quantity as a noun phrase: "the total time", "the number of covered lines"."""
+    where = f" under {under}" if under else ""
     if of == COUNT:
-        return "the number of tests"
+        return f"the number of tests{where}"
+    if is_change(suite, of):
+        return f"the score of the change{where}"
     if of in suite.coverages:
         state = "detected" if of == "faults" else "covered"
-        return f"the number of {state} {suite.coverages[of].noun}"
-    return f"the total {of}"
+        return f"the number of {state} {suite.coverages[of].noun}{where}"
+    return f"the total {of}{' of the tests' if under else ''}{where}"
 
 
 def _objective(requirement: Requirement, suite: Suite) -> list[str]:
@@ -55,7 +80,7 @@ def _objective(requirement: Requirement, suite: Suite) -> list[str]:
     def goal(term: Term) -> str:
         plain = len(terms) == 1 and term.weight == 1
         weight = "" if plain else f" (weight {number_text(term.weight)})"
-        return f"{term.sense}imize {quantity_text(term.of, suite)}{weight}"
+        return f"{term.sense}imize {quantity_text(term.of, suite, term.under)}{weight}"
 
     goals = listed(map(goal, terms), limit=len(terms))
     sentence = f"M{goals[1:]}."
@@ -65,23 +90,64 @@ def _objective(requirement: Requirement, suite: Suite) -> list[str]:
     return [sentence] + [f"{_SCALES['totals']} A {better} score is better."] * (len(terms) > 1)
 
 
-def _limit(limit: Constraint, suite: Suite, time_unit: TimeUnit | None) -> str:
+def _limit(
+    limit: Constraint, requirement: Requirement, suite: Suite, time_unit: TimeUnit | None
+) -> str:
     unit = unit_of(limit.of, suite, time_unit)
-    whole = _amount(total_of(suite, limit.of, suite.ids), unit)
-    rule = f"T{quantity_text(limit.of, suite)[1:]} is {_BOUNDS[limit.op]}"
+    subject = quantity_text(limit.of, suite, limit.under)
+    if limit.times > 1:
+        subject += f", each by {limit.times} selected tests or by all that reach it,"
+    rule = f"{subject} is {BOUNDS[limit.op]}"
+    if limit.per and limit.per != SHARD:
+        groups = len(scopes(suite, limit.of, limit.under, limit.per))
+        amount = _amount(limit.value, unit) + ", or all that it has" * (limit.op == ">=")
+        if limit.relative:
+            amount = f"{share_text(limit.value)} of what the whole suite has there"
+        return f"For each {limit.per} ({groups:,} in this data), {rule} {amount}."
+    rule = f"On each of {counted(requirement.shards or 1, 'worker')}, {rule}" if limit.per else rule
+    rule = rule[0].upper() + rule[1:]
+    total = total_of(suite, limit.of, suite.ids, limit.under)
+    whole = _amount(total, unit)
     if not limit.relative:
         return f"{rule} {_amount(limit.value, unit)}; the whole suite's is {whole}."
-    op, amount = limit.op, limit.value * suite_total(suite, limit.of)
+    op, value = limit.op, limit.value * total
     if is_counted(suite, limit.of):
-        op, amount = inclusive_bound(limit, suite)
-    absolute = f"{_BOUNDS[op]} {_amount(amount, unit)}"
+        op, value = inclusive_bound(limit, suite)
+    absolute = f"{BOUNDS[op]} {_amount(value, unit)}"
     return f"{rule} {share_text(limit.value)} of the whole suite's {whole}: {absolute}."
+
+
+def _group(tests: Group, suite: Suite, time_unit: TimeUnit | None) -> str:
+    name, size = group_name(tests, suite, time_unit), len(members(tests, suite))
+    sentence = f"{name}: {size or 'none'} in this data, found anew at each rerun."
+    return sentence + " Coverage does not show code that runs only on import." * bool(tests.covers)
+
+
+def _order(order: Priority, suite: Suite) -> str:
+    best = f"has the highest {order.by}"
+    if not is_column(suite, order.by) and (coverage := coverage_of(suite, order.by)):
+        best = f"reaches the most {coverage.noun} not yet reached"
+    return f"Order them so that the next test {best}{f' for its {order.per}' if order.per else ''}."
+
+
+def _change(under: str | None, suite: Suite) -> str:
+    [scope] = scopes(suite, "change", under)
+    assert scope.matrix is not None
+    if not scope.matrix.nnz:
+        return "Nothing that a test reaches has changed since the recording."
+    reaching = counted(int((scope.matrix.sum(axis=1) > 0).sum()), "test")
+    return (
+        f"The change{f' under {under}' if under else ''} has "
+        f"{counted(scope.matrix.shape[1], 'place')}, reached by {reaching}. Each place scores up "
+        "to 1: a quarter for being reached, and the rest for being reached again by tests that "
+        "differ."
+    )
 
 
 def _condition(rule: Condition, suite: Suite, time_unit: TimeUnit | None) -> str:
     amount = _amount(rule.value, unit_of(rule.of, suite, time_unit))
     return (
-        f"Each selected test's own {rule.of} is {_BOUNDS[rule.op]} {amount}, "
+        f"Each selected test's own {rule.of} is {BOUNDS[rule.op]} {amount}, "
         f"which rules out {len(barred_rows(rule, suite)):,} of the {len(suite.ids):,} tests."
     )
 

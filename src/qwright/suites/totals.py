@@ -1,29 +1,36 @@
 """What a selection amounts to, straight from the raw data and with no model in between."""
 
 import math
-import operator
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qwright.errors import InputError
-from qwright.suites.requirement import COUNT, Comparison, Condition, Constraint, Requirement
+from qwright.suites.groups import (
+    COMPARE,
+    Scope,
+    barred_rows,
+    is_change,
+    is_column,
+    likenesses,
+    members,
+    prerequisites,
+    rows_of,
+    scopes,
+)
+from qwright.suites.requirement import COUNT, SHARD, Condition, Constraint, Group, Requirement
 from qwright.suites.suite import Suite, TimeUnit
-from qwright.suites.units import amount_text, share_text, unit_of
+from qwright.suites.units import BOUNDS, amount_text, share_text, unit_of
 from qwright.wording import number_text
+
+Flags = NDArray[np.bool_]
+Shards = Sequence[Sequence[str]]
 
 TOLERANCE = 1e-9
 # The most by which a share of a large whole total may be off and still count as that share.
 WHOLE_TOLERANCE = 1e-3
-COMPARE: dict[Comparison, Callable[[Any, Any], Any]] = {
-    "<=": operator.le,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "<": operator.lt,
-    ">": operator.gt,
-}
 
 
 def is_counted(suite: Suite, of: str) -> bool:
@@ -33,31 +40,31 @@ def is_counted(suite: Suite, of: str) -> bool:
 
 def is_whole(suite: Suite, of: str) -> bool:
     """Whether every total of a quantity is a whole number."""
-    return is_counted(suite, of) or not (suite.column(of) % 1).any()
+    if not is_column(suite, of):
+        return is_counted(suite, of)
+    return not (suite.column(of) % 1).any() and not suite.fixtures_of(of)
 
 
-def total_of(suite: Suite, of: str, selected: Iterable[str]) -> float:
-    """A quantity's total over the tests with these ids; a covered item counts once."""
-    chosen = set(selected)
-    rows = [row for row, test in enumerate(suite.ids) if test in chosen]
-    if of == COUNT:
-        return float(len(rows))
-    if of in suite.coverages:
-        reached = np.zeros(len(suite.coverages[of].items), dtype=bool)
-        reached[suite.coverages[of].matrix[rows].nonzero()[1]] = True
-        return float(reached.sum())
-    return math.fsum(suite.column(of)[rows])
+def total_of(suite: Suite, of: str, selected: Iterable[str], under: str | None = None) -> float:
+    """A quantity's total over the tests with these ids; a covered item or a fixture counts once."""
+    [scope] = scopes(suite, of, under)
+    return float(_total(suite, of, scope, _flags(suite, selected), under))
 
 
-def suite_total(suite: Suite, of: str) -> float:
+def suite_total(suite: Suite, of: str, under: str | None = None) -> float:
     """The whole suite's total, of which shares are taken; it must be above zero."""
-    whole = total_of(suite, of, suite.ids)
+    whole = total_of(suite, of, suite.ids, under)
     if whole <= 0:
         raise InputError(
             f"{of!r} sums to {number_text(whole)} over the whole suite, so a share of it has no "
             "meaning; leave it out of the requirement, or use its raw total"
         )
     return whole
+
+
+def whole_of(suite: Suite, limit: Constraint, scope: Scope) -> float:
+    """The total of all the tests in one of a limit's scopes."""
+    return _total(suite, limit.of, scope, np.ones(len(suite.ids), bool), limit.under)
 
 
 def totals(requirement: Requirement, suite: Suite, selected: Collection[str]) -> dict[str, float]:
@@ -69,58 +76,124 @@ def objective_of(requirement: Requirement, suite: Suite, selected: Collection[st
     """The objective in the user's sense: larger is better only if `requirement.maximizes`."""
     value = 0.0
     for term in requirement.terms:
-        got = total_of(suite, term.of, selected)
+        got = total_of(suite, term.of, selected, term.under)
         if requirement.form == "totals":
             value += term.weight * (got if term.sense == requirement.terms[0].sense else -got)
         else:
-            share = got / suite_total(suite, term.of)
+            share = got / suite_total(suite, term.of, term.under)
             distance = 1 - share if term.sense == "max" else share
             value += term.weight * distance ** (2 if requirement.form == "squared_shares" else 1)
     return value
 
 
-def broken_rules(requirement: Requirement, suite: Suite, selected: Collection[str]) -> list[str]:
-    """Every rule of the requirement that the selection breaks, a sentence each."""
-    chosen = set(selected)
-    faults = [f"{test} is not a test of the suite" for test in sorted(chosen - set(suite.ids))]
-    faults += [f"{test} must run" for test in requirement.include if test not in chosen]
-    faults += [f"{test} must not run" for test in requirement.exclude if test in chosen]
+def broken_rules(
+    requirement: Requirement, suite: Suite, selected: Collection[str], shards: Shards | None = None
+) -> list[str]:
+    """Every rule that the selection breaks, a sentence each. With no `shards`, it is all in one."""
+    chosen, shards = _flags(suite, selected), shards or [list(dict.fromkeys(selected))]
+    faults = [f"{test} is not a test of the suite" for test in selected if test not in suite.rows]
+    for tests in requirement.include:
+        faults += [f"{suite.ids[r]} must run" for r in members(tests, suite) if not chosen[r]]
+        faults += [f"{tests} must run"] * (isinstance(tests, str) and tests not in suite.rows)
+    for tests in requirement.exclude:
+        faults += [f"{suite.ids[r]} must not run" for r in members(tests, suite) if chosen[r]]
     for condition in requirement.each_test:
-        barred = (suite.ids[row] for row in barred_rows(condition, suite))
         rule = rule_name(condition, suite)
-        faults += [f"{test} breaks {rule}" for test in barred if test in chosen]
+        faults += [
+            f"{suite.ids[r]} breaks {rule}" for r in barred_rows(condition, suite) if chosen[r]
+        ]
+    if sorted(test for shard in shards for test in shard) != sorted(set(selected)):
+        faults.append("the shards do not hold each selected test once")
+    if len(shards) > (requirement.shards or 1):
+        faults.append(f"there are {len(shards)} shards")
+    shard_of = {test: number for number, shard in enumerate(shards) for test in shard}
+    for row, needed in prerequisites(requirement, suite):
+        test, first = suite.ids[row], suite.ids[needed]
+        if chosen[row] and shard_of.get(first) != shard_of.get(test):
+            faults.append(f"{test} runs without {first}")
     for limit in requirement.constraints:
-        if not holds(limit, suite, chosen):
-            got = total_of(suite, limit.of, chosen)
-            faults.append(f"{limit.of} is {got:.16g}, which breaks {rule_name(limit, suite)}")
+        faults += _missed(limit, suite, chosen, shards)
     return faults
 
 
-def holds(limit: Constraint, suite: Suite, selected: Collection[str]) -> bool:
-    """Whether a limit is met: exactly by whole numbers, and otherwise but for rounding errors."""
-    got = total_of(suite, limit.of, selected)
-    scale = suite_total(suite, limit.of) if limit.relative else 1
-    amount, slack = limit.value * scale, TOLERANCE * scale
-    if not is_whole(suite, limit.of):
-        slack = max(slack, 1e-14 * abs(amount))
-    elif not is_counted(suite, limit.of):
-        numbers = zip(suite.ids, suite.column(limit.of), strict=True)
-        got = sum(int(number) for test, number in numbers if test in selected)
-        slack = min(slack, WHOLE_TOLERANCE)
-    if abs(Fraction(got) - Fraction(amount)) <= slack:
-        return limit.op not in ("<", ">")
-    return bool(COMPARE[limit.op](got, amount))
+def _missed(limit: Constraint, suite: Suite, chosen: Flags, shards: Shards) -> Iterator[str]:
+    parts, exact = {"": chosen}, is_whole(suite, limit.of)
+    if limit.per == SHARD:
+        parts = {f"shard {n}": _flags(suite, shard) for n, shard in enumerate(shards, 1)}
+    for scope in scopes(suite, limit.of, limit.under, limit.per):
+        whole = whole_of(suite, limit, scope) if limit.relative or scope.label else math.inf
+        amount = limit.value * whole if limit.relative else limit.value
+        if scope.label and limit.op == ">=":
+            amount = min(amount, whole)
+        slack = TOLERANCE * (abs(whole) if limit.relative else 1)
+        slack = min(slack, WHOLE_TOLERANCE) if exact else max(slack, 1e-14 * abs(amount))
+        for label, flags in parts.items():
+            got = _total(suite, limit.of, scope, flags, limit.under, limit.times)
+            met = COMPARE[limit.op](got, amount)
+            if abs(Fraction(got) - Fraction(amount)) <= slack:
+                met = limit.op not in ("<", ">")
+            if not met:
+                where = f" in {label or scope.label}" * bool(limit.per)
+                yield f"{limit.of} is {got:.16g}{where}, which breaks {rule_name(limit, suite)}"
 
 
-def barred_rows(condition: Condition, suite: Suite) -> list[int]:
-    """The positions of the tests that a limit on single tests rules out."""
-    allowed = COMPARE[condition.op](suite.column(condition.of), condition.value)
-    return [int(row) for row in np.flatnonzero(~allowed)]
+def _flags(suite: Suite, ids: Iterable[str]) -> Flags:
+    flags = np.zeros(len(suite.ids), bool)
+    flags[rows_of(ids, suite)] = True
+    return flags
+
+
+def _total(
+    suite: Suite, of: str, scope: Scope, chosen: Flags, under: str | None, times: int = 1
+) -> float:
+    """A scope's total over the chosen tests: an int, and so exact, where it is whole."""
+    rows = scope.rows[chosen[scope.rows]]
+    if scope.matrix is not None and is_change(suite, of):
+        by_item, ways = scope.matrix.tocsc(), likenesses(suite, under)
+        users = [scope.rows[some] for some in np.split(by_item.indices, by_item.indptr[1:-1])]
+        return math.fsum(
+            len(set(kinds[some[chosen[some]]].tolist())) / len(set(kinds[some].tolist()))
+            for some in filter(len, users)
+            for kinds in ways
+        ) / len(ways)
+    if scope.matrix is not None:
+        size = scope.matrix.shape[1]
+        hits = np.bincount(scope.matrix[chosen[scope.rows]].nonzero()[1], minlength=size)
+        most = np.bincount(scope.matrix.nonzero()[1], minlength=size) if times > 1 else 1
+        return int((hits >= np.clip(most, 1, times)).sum())
+    if of == COUNT:
+        return len(rows)
+    numbers, setups = suite.column(of)[rows], []
+    if fixtures := suite.fixtures_of(of):
+        ids = {suite.ids[row] for row in rows}
+        setups = [fixture.seconds for fixture in fixtures if not ids.isdisjoint(fixture.users)]
+    if not setups and not (numbers % 1).any():
+        return sum(map(int, numbers.tolist()))
+    return math.fsum([*numbers.tolist(), *setups])
 
 
 def rule_name(rule: Constraint | Condition, suite: Suite, time_unit: TimeUnit | None = None) -> str:
     """A limit in short, such as "time <= 600 s"."""
-    if isinstance(rule, Constraint) and rule.relative:
-        return f"{rule.of} {rule.op} {share_text(rule.value)}"
-    subject = rule.of if isinstance(rule, Constraint) else f"each test's {rule.of}"
-    return f"{subject} {rule.op} {amount_text(rule.value, unit_of(rule.of, suite, time_unit))}"
+    amount = amount_text(rule.value, unit_of(rule.of, suite, time_unit))
+    if isinstance(rule, Condition):
+        return f"each test's {rule.of} {rule.op} {amount}"
+    subject = rule.of + f" by {rule.times} tests" * (rule.times > 1)
+    subject += f" under {rule.under}" * bool(rule.under) + f" per {rule.per}" * bool(rule.per)
+    return f"{subject} {rule.op} {share_text(rule.value) if rule.relative else amount}"
+
+
+def group_name(tests: str | Group, suite: Suite, time_unit: TimeUnit | None = None) -> str:
+    """An id, or a group in words, such as "the tests under tests/api that are marked slow"."""
+    if isinstance(tests, str):
+        return tests
+    traits = [f"that are marked {tests.marker}"] * bool(tests.marker)
+    traits += [f"that run {tests.covers}"] * bool(tests.covers)
+    if tests.of and tests.value is not None:
+        value = tests.value
+        if not isinstance(value, str):
+            value = amount_text(value, unit_of(tests.of, suite, time_unit))
+        bound = "" if tests.op == "==" else f"{BOUNDS[tests.op]} "
+        traits.append(f"whose {tests.of} is {bound}{value}")
+    return " ".join(
+        filter(None, ["the tests", tests.path and f"under {tests.path}", " and ".join(traits)])
+    )

@@ -2,9 +2,17 @@
 
 import re
 
+from qwright.suites.requirement import Comparison
 from qwright.suites.suite import Suite, TimeUnit
 from qwright.wording import number_text
 
+BOUNDS: dict[Comparison, str] = {
+    "<=": "at most",
+    ">=": "at least",
+    "==": "exactly",
+    "<": "less than",
+    ">": "more than",
+}
 TIME_WORDS = frozenset({"time", "times", "duration", "runtime", "elapsed", "walltime", "exectime"})
 # "times failed" and "time created" are not durations.
 _NOT_A_DURATION = frozenset(
@@ -28,6 +36,13 @@ def unit_of(name: str, suite: Suite, time_unit: TimeUnit | None = None) -> TimeU
     has_time = any(_named_like_time(other) or suite.time_unit(other) for other in suite.headers)
     # A cost can be anything, so it is time only on the user's word.
     return time_unit if "cost" in name_words(name) and not has_time else None
+
+
+def time_column(suite: Suite, time_unit: TimeUnit | None = None) -> str | None:
+    """The column that says how long each test takes, if there is a sound one."""
+    times = [name for name in suite.numeric_columns if unit_of(name, suite, time_unit)]
+    sound = [name for name in times if not suite.columns[name].fault]
+    return "time" if "time" in sound else next(iter(sound), None)
 
 
 def amount_text(value: float, unit: str | None) -> str:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from qwright.suites.grammar.parser import Rules
 from qwright.suites.grammar.statements import Fixed, Statements, Tests
+from qwright.suites.requirement import Group
 
 RULES = Rules()
 rule = RULES.add
@@ -33,10 +34,19 @@ RULES.constants("GOES", {True: "be GONE"})
 @rule(
     "group",
     "(in | from | under) <tests:id> | (with | where | whose | in) <tests:labelled>",
-    "(tagged | marked | labelled | labeled) [as] <tests:label>",
+    "(that | which) [are | is | have] <tests:label>",
 )
 def _some_tests(tests: Tests) -> Tests:
     return tests
+
+
+@rule(
+    "group",
+    "[(that | which) (are | is)] (tagged | marked | labelled | labeled) [as | with] <label>",
+)
+def _marked(label: Tests) -> Tests:
+    markers = tuple(group for group in label.entries if isinstance(group, Group) and group.marker)
+    return replace(label, named=markers) if markers else label
 
 
 @rule(
@@ -64,7 +74,8 @@ def _labels(label: Tests, also: Tests | None = None) -> Tests:
     others = set(also.ids)
     both = tuple(test for test in label.ids if test in others)
     doubt = label.doubt or also.doubt or (None if both else "No test has both of those labels.")
-    return Tests(both, label.notes + also.notes, doubt)
+    note = f"Two labels together are read as {len(both):,} tests; a rerun keeps this list."
+    return Tests(both, (note,), doubt)
 
 
 RULES.constants("UNFIT", {True: "broken | flaky | quarantined | obsolete | deprecated | unstable"})

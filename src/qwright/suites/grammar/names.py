@@ -6,13 +6,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
 from qwright.suites.grammar.parser import Matches, Parser
 from qwright.suites.grammar.statements import Tests
+from qwright.suites.groups import members
+from qwright.suites.requirement import Group
 from qwright.suites.suite import Suite
 from qwright.suites.units import name_words
 from qwright.wording import listed
 
 _INSIDE_A_NAME = re.compile(r"\w|::|\[")
+_PATH = re.compile(r"""(?<![^\s(\["'`:,])[\w.*?/\\:+@-]{2,300}(?<![.:?])""")
 _NUMBERED = re.compile(r"(.*?)(\d+)(\D*)")
 
 
@@ -25,22 +30,31 @@ class TestNames:
         self._suite = suite
         self._ids = set(suite.ids)
         self._header_letters = [(name, "".join(name_words(name))) for name in suite.text_columns]
+        self._grouped: dict[tuple[Group, ...], Tests] = {}
         self._picking: dict[str, bool] = {}
 
     def match_id(self, parser: Parser, start: int) -> Matches:
-        """The longest id, or pytest name of a test, class or file, that begins at this token."""
+        """The longest id, path, glob, or pytest name of a test, class or file, from here on."""
+        found = list(self._match_path(parser, start))
         for end, written in _spans(parser, start, self._sorted_aliases):
+            if found and found[0][0] > end:
+                break
             if written in self._ids:
                 return [(end, Tests((written,), bare_number=written.isdigit()))]
-            if found := self._aliases.get(written.casefold()):
-                return [(end, _aliased(written, found))]
-        return []
+            if meanings := self._aliases.get(written.casefold()):
+                return [(end, self._aliased(written, meanings))]
+        return found
 
     def match_label(self, parser: Parser, start: int) -> Matches:
-        """The tests that a value of a text column, such as P0, picks out."""
+        """The tests picked out by a text column's value, a marker, or a column of 0 and 1."""
         for end, written in _spans(parser, start, self._sorted_labels):
-            if columns := self._labels.get(written.casefold()):
-                return [(end, _labelled(written, columns))]
+            if sources := self._labels.get(written.casefold()):
+                columns = [name for name in sources if name in self._suite.text_columns]
+                if columns and len(sources) > 1:
+                    where = listed(map(repr, sources))
+                    doubt = f'"{written}" occurs in the columns {where}. Say which is meant.'
+                    return [(end, Tests((), doubt=doubt))]
+                return [(end, self._tests_of(*sources.values()))]
         return []
 
     def match_labelled(self, parser: Parser, start: int) -> Matches:
@@ -48,8 +62,8 @@ class TestNames:
         for middle, name in self._headers(parser, start):
             for at, _ in parser.parse("EQUALS", middle):
                 for end, written in _spans(parser, at, self._sorted_labels):
-                    if ids := self._labels.get(written.casefold(), {}).get(name):
-                        yield end, _labelled(written, {name: ids})
+                    if group := self._labels.get(written.casefold(), {}).get(name):
+                        yield end, self._tests_of(group)
 
     def match_range(self, parser: Parser, start: int) -> Matches:
         """The tests whose ids differ from two given ones only in a number between theirs."""
@@ -69,6 +83,36 @@ class TestNames:
                 for cells in self._places
             )
         return self._picking[root]
+
+    def _match_path(self, parser: Parser, start: int) -> Iterator[tuple[int, Tests]]:
+        first = parser.tokens[start].start
+        # The "**" of a glob is no token, since it also marks bold text.
+        first -= 2 * parser.text.startswith("**/", max(first - 2, 0))
+        path = match[0] if (match := _PATH.match(parser.text, first)) else ""
+        is_path = re.search(r"[/*\\]|\.py$", path) and re.search(r"[^\W\d]{2}", path)
+        if is_path and (path.endswith("/**") or not path.endswith("**")):
+            tests, end = self._tests_of(Group(path=path)), start + 1
+            while end < len(parser.tokens) and parser.tokens[end].start < first + len(path):
+                end += 1
+            if tests.ids and _ends_a_word(parser, end):
+                yield end, tests
+
+    def _tests_of(self, *groups: Group) -> Tests:
+        if groups not in self._grouped:
+            rows = sorted({row for group in groups for row in members(group, self._suite)})
+            self._grouped[groups] = Tests(tuple(self._suite.ids[row] for row in rows), named=groups)
+        return self._grouped[groups]
+
+    def _aliased(self, written: str, meanings: dict[str, list[str]]) -> Tests:
+        if len(meanings) > 1:
+            return Tests((), doubt=f'"{written}" fits {listed(meanings, 4)}. Give the full id.')
+        [(full, ids)] = meanings.items()
+        notes = (
+            () if full.casefold() == written.casefold() else (f'"{written}" is read as {full}.',)
+        )
+        if ids != [full] and (group := self._tests_of(Group(path=full))).ids == tuple(ids):
+            return replace(group, notes=notes)
+        return Tests(tuple(ids), notes)
 
     def _headers(self, parser: Parser, start: int) -> Iterator[tuple[int, str]]:
         """The text columns whose name begins at this token, however its words are joined."""
@@ -137,11 +181,21 @@ class TestNames:
         return aliases
 
     @cached_property
-    def _labels(self) -> dict[str, dict[str, list[str]]]:
-        labels: dict[str, dict[str, list[str]]] = {}
+    def _labels(self) -> dict[str, dict[str, Group]]:
+        """For each word that picks out tests, where it comes from and the tests that it means."""
+        labels: dict[str, dict[str, Group]] = {}
         for name in self._suite.text_columns:
-            for test, cell in zip(self._suite.ids, self._suite.text(name), strict=True):
-                labels.setdefault(cell.strip().casefold(), {}).setdefault(name, []).append(test)
+            for cell in dict.fromkeys(map(str.strip, self._suite.text(name))):
+                group = Group.model_construct(of=name, value=cell)
+                labels.setdefault(cell.casefold(), {}).setdefault(name, group)
+        for marker in self._suite.markers:
+            labels.setdefault(marker.casefold(), {})["markers"] = Group(marker=marker)
+        for name, column in self._suite.columns.items():
+            if column.numbers is not None and np.isin(column.numbers, (0, 1)).all():
+                words = name_words(name)
+                for label in {name.casefold(), " ".join(words), " ".join(reversed(words))}:
+                    if not labels.get(label, {}).keys() - {"markers"}:
+                        labels.setdefault(label, {})[name] = Group(of=name, value=1)
         return labels
 
 
@@ -179,6 +233,7 @@ def _joined(parts: list[Tests]) -> Tests:
         any(part.any_of for part in parts),
         parts[0].bare_number,
         any(part.loose_group for part in parts),
+        tuple(dict.fromkeys(entry for part in parts for entry in part.entries)),
     )
 
 
@@ -206,28 +261,3 @@ def _spans(parser: Parser, start: int, names: Sequence[str]) -> list[tuple[int, 
         if _ends_a_word(parser, end):
             spans.append((end, written))
     return spans[::-1]
-
-
-def _aliased(written: str, meanings: dict[str, list[str]]) -> Tests:
-    if len(meanings) > 1:
-        return Tests((), doubt=f'"{written}" fits {listed(meanings, 4)}. Give the full id.')
-    [(full, ids)] = meanings.items()
-    if len(ids) > 1:
-        return Tests(tuple(ids), (_group_note(written, f"under {full}", ids),))
-    same = ids[0].casefold() == written.casefold()
-    return Tests(tuple(ids), () if same else (f'"{written}" is read as {ids[0]}.',))
-
-
-def _labelled(written: str, columns: dict[str, list[str]]) -> Tests:
-    if len(columns) > 1:
-        where = listed(map(repr, columns))
-        return Tests((), doubt=f'"{written}" occurs in the columns {where}. Say which is meant.')
-    [(name, ids)] = columns.items()
-    return Tests(tuple(ids), (_group_note(written, f"with that {name}", ids),))
-
-
-def _group_note(written: str, which: str, ids: list[str]) -> str:
-    return (
-        f'"{written}" is read as the tests {which}, {len(ids):,} in this data; '
-        "a rerun on new data keeps this list."
-    )

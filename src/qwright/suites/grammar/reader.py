@@ -25,7 +25,7 @@ from qwright.suites.grammar.spelling import with_repairs
 from qwright.suites.grammar.statements import Aside, Fixed, Goal, Indifferent, Unit
 from qwright.suites.grammar.tokens import Token, tokenize
 from qwright.suites.grounding import ground
-from qwright.suites.requirement import Requirement
+from qwright.suites.requirement import Group, Requirement
 from qwright.suites.suite import SECONDS, Suite, TimeUnit
 from qwright.suites.totals import is_counted
 
@@ -154,14 +154,14 @@ def _note_liberties(chain: Chain, context: Context) -> None:
             context.notes.append(f'"{parser.quote(at, at + 1)}" is read as "{meant}".')
 
 
-def _fixed_tests(chain: Chain, context: Context, *, runs: bool) -> list[str]:
-    ids: dict[str, None] = {}
+def _fixed_tests(chain: Chain, context: Context, *, runs: bool) -> list[str | Group]:
+    ids: dict[str | Group, None] = {}
     for said in chain:
         if isinstance(fixed := said.statement, Fixed) and fixed.runs == runs:
             if fixed.tests.doubt:
                 raise RequirementError(fixed.tests.doubt)
             context.notes += fixed.tests.notes
-            ids |= dict.fromkeys(fixed.tests.ids)
+            ids |= dict.fromkeys(fixed.tests.entries)
     return list(ids)
 
 

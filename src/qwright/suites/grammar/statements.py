@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from qwright.suites.requirement import COUNT, Comparison, Form, Sense
+from qwright.suites.requirement import COUNT, Comparison, Form, Group, Sense
 
 # How a limit is introduced where no "at most" or "at least" gives its direction.
 Verb = Literal["keep", "pick", "with", "cut", "lose"]
@@ -76,6 +76,13 @@ class Tests:
     bare_number: bool = False
     # "run the smoke tests" may say where to choose from; "run all smoke tests" does not.
     loose_group: bool = False
+    # What the requirement holds in place of the ids, where a rule can find these tests again.
+    named: tuple[str | Group, ...] | None = None
+
+    @property
+    def entries(self) -> tuple[str | Group, ...]:
+        """The tests as a requirement lists them."""
+        return self.ids if self.named is None else self.named
 
 
 @dataclass(frozen=True)

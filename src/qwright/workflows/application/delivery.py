@@ -12,7 +12,7 @@ from qwright.record.results import QuantumWork, ReferenceValue, RunResult, Total
 from qwright.settings import Settings
 from qwright.suites.insight import Insight, build_insight
 from qwright.suites.requirement import COUNT
-from qwright.suites.selection import write_selection
+from qwright.suites.selection import Selection, write_selection
 from qwright.suites.totals import total_of
 from qwright.suites.units import unit_of
 from qwright.workflows.application.optimization import Optimization
@@ -65,14 +65,18 @@ def _add_answer(
         result.quantities = problem.model.quantities(values)
         return
     suite, requirement, chosen = problem.suite, problem.requirement, set(answer.selected or ())
-    selected = result.selected = [test for test in suite.ids if test in chosen]
+    selection = Selection([test for test in suite.ids if test in chosen])
+    if usable:
+        selection = problem.arrange(answer, run.settings)
+    selected = result.selected = selection.tests
+    result.shards, result.apfd = selection.shards, selection.apfd
     result.totals = _totals(problem, selected, run.settings)
-    result.notes += suite.notes
+    result.notes += [*suite.notes, *selection.notes]
     if not selected:
         result.notes.append("No test is selected: the requirement is best met by running none.")
     # A CI job runs whatever selected.txt holds, so a rejected answer never gets there.
     if usable:
-        write_selection(run.path, suite, selected)
+        write_selection(run.path, suite, selection, run.settings.time_unit)
     if usable and requirement:
         unit = run.settings.time_unit
         run.stage("insight", Insight, lambda: build_insight(suite, requirement, selected, unit))

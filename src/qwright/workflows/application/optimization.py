@@ -15,7 +15,9 @@ from qwright.record.evidence import Check, Reference
 from qwright.record.trace import Outcome
 from qwright.settings import Settings
 from qwright.suites.conflicts import explain_infeasible
+from qwright.suites.model import selected_in, shards_in
 from qwright.suites.requirement import Requirement
+from qwright.suites.selection import Selection, arrange
 from qwright.suites.suite import Suite
 from qwright.suites.totals import broken_rules, objective_of
 from qwright.verify.conflict import describe_conflict
@@ -84,8 +86,18 @@ class Optimization:
         if self.suite is None:
             solution = dict(zip(self.model.names, values, strict=True))
             return Answer(solution=solution, objective=objective, evidence=outcome)
-        selected = [test for test, runs in zip(self.suite.ids, values, strict=False) if runs]
-        return Answer(selected=selected, objective=objective, evidence=outcome)
+        size = len(self.suite.ids)
+        helpers = dict(zip(self.model.names[size:], values[size:], strict=True)) or None
+        selected = selected_in(self.suite, values)
+        return Answer(selected=selected, solution=helpers, objective=objective, evidence=outcome)
+
+    def arrange(self, answer: Answer, settings: Settings) -> Selection:
+        """A sound answer about tests as it is delivered: cheapest, in order and in shards."""
+        assert self.suite is not None
+        values = self._values(answer)
+        if self.requirement is None:
+            return Selection(selected_in(self.suite, values))
+        return arrange(self.requirement, self.suite, values, settings.time_unit)
 
     def examine(self, answer: Answer, settings: Settings) -> Findings:
         """Recompute an answer's value and constraints, and audit the circuits behind it."""
@@ -94,7 +106,8 @@ class Optimization:
             # From the raw data, with no model in between.
             selected = answer.selected or []
             objective = objective_of(self.requirement, self.suite, selected)
-            broken = broken_rules(self.requirement, self.suite, selected)
+            shards = shards_in(self.requirement, self.suite, values)
+            broken = broken_rules(self.requirement, self.suite, selected, shards)
         else:
             objective = self.model.evaluate(values)
             broken = [f"'{name}' is missed by {by:g}" for name, by in self.model.violations(values)]

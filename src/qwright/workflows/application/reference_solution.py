@@ -5,6 +5,7 @@ import json
 from qwright.record.evidence import Evidence
 from qwright.record.folder import RunFolder
 from qwright.record.results import REFERENCE_FOLDER, REFERENCE_SOLUTION, RunResult
+from qwright.suites.model import shards_in
 from qwright.suites.selection import write_selection
 from qwright.suites.totals import broken_rules
 from qwright.verify.verdict import beats_bound
@@ -30,18 +31,21 @@ def offer_reference(
     if result.verdict == "cross_checked" or reference.values is None:
         return
     best = problem.answer(reference.values)
-    if best.solution is not None:
-        best.solution = problem.model.solution(reference.values)
+    suite, requirement, values = problem.suite, problem.requirement, reference.values
+    if suite and requirement:
+        shards = shards_in(requirement, suite, values)
+        disputed |= bool(broken_rules(requirement, suite, best.selected or [], shards))
+    offered = evidence.reference_is_better and not disputed
+    selection = problem.arrange(best, run.settings) if suite and offered else None
+    best.selected = selection.tests if selection else best.selected
+    best.solution = None if suite else problem.model.solution(values)
     stored = best.model_dump(include={"selected", "solution", "objective"}, exclude_none=True)
     labelled = {"format": 1, "solver": reference.solver, "classical": True} | stored
     run.write(REFERENCE_SOLUTION, json.dumps(labelled) + "\n")
-    suite, requirement = problem.suite, problem.requirement
-    if suite and requirement and broken_rules(requirement, suite, best.selected or []):
-        disputed = True
-    if disputed or not evidence.reference_is_better:
+    if not offered:
         result.notes.append(f"The classical reference's solution is in {REFERENCE_SOLUTION}.")
         return
     result.reference.selected, result.reference.solution = best.selected, best.solution
     result.reference.quantities = problem.model.quantities(reference.values)
-    if suite:
-        write_selection(run.path / REFERENCE_FOLDER, suite, best.selected or [])
+    if suite and selection:
+        write_selection(run.path / REFERENCE_FOLDER, suite, selection, run.settings.time_unit)
