@@ -1,4 +1,9 @@
+import json
+from pathlib import Path
+
 import pytest
+from qiskit import qasm3
+from qiskit.quantum_info import SparsePauliOp, Statevector
 from support.circuits import PROTOCOL, clauses, judged, named_task, task_of
 
 H2 = named_task("h2")
@@ -100,6 +105,23 @@ def test_a_diagonal_hamiltonian_has_no_correlation_energy_to_recover():
     assert judged(
         task_of(application="vqe", hamiltonian={"IZ": 1, "ZI": -1}), GIVENS
     ).semantic_valid
+
+
+def test_each_tested_clause_is_recorded_with_its_outcome():
+    checks = {check.name: check for check in judged(H2, FAULTY["product"][0]).checks}
+    failed = [name for name, check in checks.items() if not check.passed]
+    assert failed == ["semantic.vqe.correlation"]
+    assert "product state" in checks["semantic.vqe.correlation"].detail
+    assert {"interface.qubits", "semantic.vqe.reference"} <= checks.keys()
+    assert "semantic.qaoa.cost" not in checks
+
+
+def test_a_run_keeps_its_evaluated_circuit_and_the_tasks_seed(checked):
+    folder = Path(checked("h2", GIVENS))
+    state = Statevector(qasm3.load(folder / "circuit.qasm"))
+    energy = state.expectation_value(SparsePauliOp.from_list(H2.hamiltonian.items()))
+    assert energy == pytest.approx(-1.857275, abs=1e-6)
+    assert json.loads((folder / "record.json").read_text())["seed"] == 42
 
 
 def test_a_waived_clause_is_noted_and_decides_nothing():

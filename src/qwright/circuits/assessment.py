@@ -10,15 +10,22 @@ from qwright.circuits.ansatz import Ansatz
 from qwright.circuits.evaluation import Evaluation, Metrics
 from qwright.circuits.interface import Description, RunSettings, interface_faults, run_settings
 from qwright.circuits.protocol import Diagnostic, Group, Protocol
-from qwright.circuits.tasks import CutTask, EnergyTask, Task
+from qwright.circuits.tasks import CutTask, EnergyTask, KernelTask, Task
 from qwright.listing import Listing, ListingError
 from qwright.listing.angles import AngleError
+from qwright.record.evidence import Check
 from qwright.sandbox.checks import static_check, syntax_check
 from qwright.sandbox.execution import Limits
 from qwright.sandbox.functions import inspect_module
 from qwright.settings import Settings
+from qwright.solver.circuit import to_qasm
 
 _MOST_DIAGNOSTICS = 12
+# The audit does not go on to these clauses after a fault in another.
+_UNTESTED_AFTER = {
+    "qaoa.layers": ("qaoa.cost", "qaoa.mixer_coverage", "qaoa.mixer_noncommuting"),
+    "qaoa.mixer_noncommuting": ("qaoa.mixer_coverage",),
+}
 
 
 class CircuitFacts(BaseModel):
@@ -45,6 +52,10 @@ class Assessment(BaseModel):
     run_settings: RunSettings | None = None
     # In the order of circuit.parameters.
     optimized_values: list[float] = []
+    # One for each clause that was tested; of a module that is not complete, only the failed ones.
+    checks: list[Check] = []
+    # The circuit at its optimized values; a feature map, at the first training sample.
+    qasm: str | None = None
 
     def passes(self, settings: Settings) -> bool:
         """With `--audit after`, the audit is reported but decides nothing."""
@@ -100,6 +111,8 @@ def judge(module: Description, task: Task, protocol: Protocol) -> Assessment:
         circuit=facts,
         run_settings=settings,
         optimized_values=evaluation.values,
+        checks=_checks(task, evaluation.faults),
+        qasm=to_qasm(ansatz.circuit(_shown_values(task, evaluation))),
     )
 
 
@@ -150,4 +163,27 @@ def _diagnostics(group: Group, faults: Iterable[tuple[str, str]]) -> list[Diagno
 
 
 def _incomplete(faults: Iterable[tuple[str, str]]) -> Assessment:
-    return Assessment(diagnostics=_diagnostics("interface", faults))
+    diagnostics = _diagnostics("interface", faults)
+    failed = [Check(name=d.clause, passed=False, detail=d.message) for d in diagnostics]
+    return Assessment(diagnostics=diagnostics, checks=failed)
+
+
+def _checks(task: Task, faults: list[tuple[str, str]]) -> list[Check]:
+    """Of a complete module. The evaluator tests the built-in clauses, whichever were shown."""
+    tested, failed = Protocol.load("full"), dict(reversed(faults))
+    skipped = {later for clause in failed for later in _UNTESTED_AFTER.get(clause, ())}
+    checks = [
+        Check(name=f"interface.{clause}", passed=True, detail=text)
+        for clause, text in tested.interface.items()
+    ]
+    for clause, text in tested.semantic.items():
+        applies = clause.rpartition(".")[0] in ("", task.application)
+        if clause in failed or (applies and clause not in skipped):
+            passed, detail = clause not in failed, failed.get(clause, text)
+            checks.append(Check(name=f"semantic.{clause}", passed=passed, detail=detail))
+    return checks
+
+
+def _shown_values(task: Task, evaluation: Evaluation) -> list[float]:
+    samples = task.samples if isinstance(task, KernelTask) else None
+    return samples.train[0] if samples else evaluation.values

@@ -1,12 +1,13 @@
 """What `circuit check` and `circuit generate` return."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from qwright.circuits.assessment import Assessment
 from qwright.circuits.protocol import Group, Protocol
 from qwright.record.schema import Result, SummaryRows
+from qwright.wording import share_text
 
-MODULE = "module.py"
+MODULE, CIRCUIT = "module.py", "circuit.qasm"
 
 
 class ProtocolStamp(BaseModel):
@@ -29,6 +30,8 @@ class CheckResult(Result, Assessment):
     application: str
     protocol: ProtocolStamp
     accepted: bool
+    # It has a file of its own.
+    qasm: str | None = Field(default=None, exclude=True)
 
     def summary(self) -> SummaryRows:
         audited = "yes" if self.semantic_valid else "no" if self.complete else "not audited"
@@ -61,7 +64,7 @@ class CheckResult(Result, Assessment):
                 f"of {m['optimum']:g}"
             )
         return "Accuracy", (
-            f"{m['accuracy']:.0%} of {m['test_samples']} test samples; "
+            f"{share_text(m['accuracy'], 0)} of {m['test_samples']} test samples; "
             f"kernel rank {m['kernel_rank']} of {m['train_samples']}"
         )
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from qwright.circuits.assessment import Assessment, assess
 from qwright.circuits.protocol import Protocol
-from qwright.circuits.results import MODULE, CheckResult, ProtocolStamp
+from qwright.circuits.results import CheckResult, ProtocolStamp
 from qwright.files import read_text
 from qwright.record.folder import RunFolder
 from qwright.settings import load_settings
-from qwright.workflows.circuit.inputs import load_task, setup_arguments, stored_setup
+from qwright.workflows.circuit.inputs import keep_module, load_task, setup_arguments, stored_setup
 from qwright.workflows.common import carry_out
 
 
@@ -42,7 +42,7 @@ def proceed(run: RunFolder) -> CheckResult:
     assessment = run.stage(
         "evaluation", Assessment, lambda: assess(source, task, protocol, run.settings)
     )
-    run.write(MODULE, source)
+    keep_module(run, source, assessment)
     return run.finish(
         CheckResult(
             **dict(assessment),

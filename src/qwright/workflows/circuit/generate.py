@@ -6,13 +6,13 @@ from typing import Any
 from qwright.agents.circuit_author import ROLE, Authorship, write_circuit
 from qwright.agents.loop import Agents
 from qwright.circuits.protocol import Protocol
-from qwright.circuits.results import MODULE, GenerateResult, ProtocolStamp
+from qwright.circuits.results import GenerateResult, ProtocolStamp
 from qwright.errors import InputError
 from qwright.files import read_text
 from qwright.record.folder import RunFolder
 from qwright.sandbox.isolation import require_isolation
 from qwright.settings import load_settings
-from qwright.workflows.circuit.inputs import load_task, setup_arguments, stored_setup
+from qwright.workflows.circuit.inputs import keep_module, load_task, setup_arguments, stored_setup
 from qwright.workflows.common import carry_out
 
 _LONGEST_REQUEST = 20_000
@@ -64,7 +64,7 @@ def proceed(run: RunFolder) -> GenerateResult:
         player=agents.player(ROLE),
     )
     stage, submissions, best = run.current, authorship.submissions, authorship.best()
-    run.write(MODULE, best.source)
+    keep_module(run, best.source, best.assessment)
     return run.finish(
         GenerateResult(
             **dict(best.assessment),

@@ -1,4 +1,4 @@
-"""What the circuit commands read: a task with its data, and the folders of earlier runs."""
+"""What the circuit commands share: a task with its data, and the folders of their runs."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from qwright.circuits.assessment import source_hash
+from qwright.circuits.assessment import Assessment, source_hash
 from qwright.circuits.protocol import Protocol
-from qwright.circuits.results import MODULE, CheckResult
+from qwright.circuits.results import CIRCUIT, MODULE, CheckResult
 from qwright.circuits.samples import fashion_samples, table_samples
 from qwright.circuits.tasks import (
     BUILTIN,
@@ -22,7 +22,7 @@ from qwright.circuits.tasks import (
 )
 from qwright.errors import InputError, QwrightError
 from qwright.files import read_text
-from qwright.record.folder import read_record
+from qwright.record.folder import RunFolder, read_record
 from qwright.record.schema import Record
 from qwright.suites.readers import read_table
 
@@ -77,6 +77,15 @@ def setup_arguments(task: Task, protocol: Protocol) -> dict[str, Any]:
 
 def stored_setup(arguments: dict[str, Any]) -> tuple[Task, Protocol]:
     return TASK.validate_python(arguments["task"]), Protocol.model_validate(arguments["protocol"])
+
+
+def keep_module(run: RunFolder, source: str, assessment: Assessment) -> None:
+    """Save the module and its circuit, and the seed that the task or the module chose."""
+    run.write(MODULE, source)
+    if assessment.qasm:
+        run.write(CIRCUIT, assessment.qasm)
+    if assessment.run_settings:
+        run.record.seed = assessment.run_settings.seed
 
 
 @dataclass(frozen=True)
