@@ -10,7 +10,7 @@ from qwright.cli.output import conclude
 
 
 def solve(
-    file: Annotated[Path, Argument(metavar="MODEL", help="An LP file, or a model's JSON.")],
+    file: Annotated[Path, Argument(metavar="MODEL", help="An .lp, .mps or .json file.")],
     out: options.Out = None,
     as_json: options.Json = False,
     seed: options.Seed = None,

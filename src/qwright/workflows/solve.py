@@ -33,8 +33,8 @@ def solve(file: object, *, out: str | Path | None = None, **settings: Any) -> Ru
         # The application reads its model from a file, and so does `resume`.
         stored, folder = read_model(file).to_json(), start(arguments={}, inputs=[])
         folder.write(GIVEN_MODEL, stored)
-        folder.record.inputs = [fingerprint(folder.path / GIVEN_MODEL)]
-        folder.record.arguments = {"file": folder.record.inputs[0].path}
+        path = (folder.path / GIVEN_MODEL).absolute()
+        folder.record.arguments, folder.record.inputs = {"file": str(path)}, [fingerprint(path)]
     with warm_sandbox([path], chosen):
         return carry_out(folder, proceed)
 

@@ -21,10 +21,11 @@ def from_object(source: object) -> Model:
         return _from_dimod(source, source.objective, source.constraints)
     if isinstance(source, dimod.BinaryQuadraticModel | dimod.QuadraticModel):
         return _from_dimod(source, source, {})
+    library = type(source).__module__.partition(".")[0]
     raise InputError(
-        f"A {type(source).__name__} is not a model that can be read. Give a file's path, a "
-        "qwright.model.Model, a dimod BQM or CQM, or a NumPy or SciPy QUBO matrix. From docplex, "
-        "Pyomo or PuLP, write an LP file."
+        f"A {library}.{type(source).__name__} is not a model that can be read. Give a file's path, "
+        "a qwright.model.Model, a dimod BQM or CQM, or a NumPy or SciPy QUBO matrix. From docplex, "
+        "Pyomo, PuLP or Gurobi, write an LP file."
     )
 
 
