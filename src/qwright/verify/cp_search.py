@@ -21,7 +21,7 @@ from qwright.wording import listed
 NAME = "CP-SAT"
 MOST_RULED_OUT = 300
 # In CP-SAT's units of work, about seconds. One worker repeats its answer; several are stronger.
-WORK_ALONE = 1.0
+WORK_ALONE = 0.5
 _TOO_LONG = "the numbers have more digits than CP-SAT can count with"
 
 
@@ -50,6 +50,11 @@ def _narrow(known: Bracket, model: Model, deadline: float) -> Iterator[None]:
     program.model.minimize(cost.whole.variable)
     chosen = [value.variable for value in values]
     solver.parameters.max_deterministic_time = WORK_ALONE
+    # With thousands of products, the full presolve takes all the time there is.
+    solver.parameters.cp_model_probing_level = solver.parameters.symmetry_level = 0
+    solver.parameters.max_presolve_iterations = 1
+    # Search by unsatisfiable cores is strong where HiGHS, with its relaxations, is weak.
+    solver.parameters.subsolvers.extend(["core", "default_lp"])
     for _ in range(MOST_RULED_OUT):
         status = program.run(solver, deadline)
         if status == cp_model.INFEASIBLE:
@@ -73,7 +78,7 @@ def _narrow(known: Bracket, model: Model, deadline: float) -> Iterator[None]:
             return
         if status != cp_model.OPTIMAL:
             solver.parameters.max_deterministic_time = math.inf
-            solver.parameters.num_workers = min(max((os.cpu_count() or 1) - 1, 2), 8)
+            solver.parameters.num_workers = min(max((os.cpu_count() or 1) - 1, 3), 8)
     raise OverflowError
 
 
