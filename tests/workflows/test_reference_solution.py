@@ -91,3 +91,15 @@ def test_an_objective_without_limit_is_a_question():
     with pytest.raises(qwright.RequirementError, match="without limit") as raised:
         solve(model)
     assert raised.value.kind == "unbounded"
+
+
+def test_a_model_with_no_discrete_variable_is_solved_classically_and_says_so():
+    model = Model()
+    x, y = model.continuous("x"), model.continuous("y")
+    model.require(2 * x + y <= 4)
+    model.require(x + 3 * y <= 6)
+    model.maximize(x + y + model.integer("constant", 1, 1))
+    result = solve(model)
+    assert (result.verdict, result.solver, result.quantum.blocks) == ("cross_checked", "exact", 0)
+    assert result.solution == pytest.approx({"x": 1.2, "y": 1.6, "constant": 1})
+    assert "no circuit was needed" in dict(result.summary())["Note"]

@@ -111,8 +111,11 @@ def _against_original(
     if found.status in ("refuted", "undecided"):
         return unproved
     reference = solve_exactly(model, seconds, insist=True)
-    if reference.values is None and found.status == "infeasible" and reference.proven:
+    if reference.status == found.status == "infeasible":
         return {}
+    if reference.status == "unbounded":
+        statement = "Not certified: the model's objective can be improved without limit."
+        return unproved | {"status": "undecided", "statement": statement}
     if reference.values is None or not reference.proven:
         cause = f"the model's own optimum was not proved, since {reference.unproven_because}"
         if on_grid and found.status == "certified":

@@ -9,7 +9,7 @@ from qwright.record.folder import RunFolder
 from qwright.record.trace import Outcome
 from qwright.workflows.application.launching import Application, divide, launch_all
 from qwright.workflows.application.optimization import Optimization
-from qwright.workflows.application.problem import GroundState, Problem, Satisfaction
+from qwright.workflows.application.problem import GroundState, Problem, Satisfaction, settings_for
 from qwright.workflows.application.stand_ins import solve_directly
 
 KERNELS = {Optimization: "qaoa", GroundState: "vqe", Satisfaction: "grover"}
@@ -19,6 +19,7 @@ def execute(
     run: RunFolder, problem: Problem, application: Application, plan: Encoding
 ) -> list[Answer] | str:
     """The answer of each run or part, or why there is none."""
+    run.settings = settings_for(problem, run.settings)
     _forget_unobserved(run)
     launches = run.stage("execution", Launches, partial(_execute, run, problem, application, plan))
     outputs = [run.path / launch.output for launch in launches.runs if launch.output]

@@ -10,7 +10,7 @@ from qwright.settings import Settings
 from qwright.verify.verdict import no_answer, weigh
 from qwright.workflows.application.launching import Application, launch
 from qwright.workflows.application.optimization import Optimization
-from qwright.workflows.application.problem import Problem
+from qwright.workflows.application.problem import Problem, settings_for
 
 TRIAL_BLOCKS = 4
 
@@ -25,6 +25,7 @@ def gather_evidence(
     """`answer` is a sentence where the application gave none."""
     if isinstance(answer, str):
         return no_answer(answer, reference, settings.tolerance)
+    settings = settings_for(problem, settings)
     try:
         findings = problem.examine(answer, settings)
     except UnusableAnswerError as error:

@@ -85,3 +85,9 @@ def _circuit(answer: Answer) -> Listing | None:
 
 
 Problem = Optimization | GroundState | Satisfaction
+
+
+def settings_for(problem: Problem, settings: Settings) -> Settings:
+    """Where nothing discrete is to be decided, the exact solver answers in any case."""
+    classical = isinstance(problem, Optimization) and problem.needs_no_circuit
+    return settings.model_copy(update={"solver": "exact"}) if classical else settings

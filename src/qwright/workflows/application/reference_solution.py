@@ -21,6 +21,11 @@ def offer_reference(
     `disputed` says that the model may not be the problem that was asked, so neither is its optimum.
     """
     reference = evidence.reference
+    if problem.needs_no_circuit:
+        result.notes.append(
+            "The model has no discrete variable, so no circuit was needed: "
+            "it was solved classically."
+        )
     if beats_bound(reference, problem.sign):
         result.notes.append(
             f"The best known value that you gave, {number_text(reference.best_known)}, is better "
