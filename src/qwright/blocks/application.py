@@ -15,6 +15,7 @@ from qwright.blocks.job import Job
 from qwright.errors import InputError, QwrightError, describe_invalid
 from qwright.record.answers import Answer
 from qwright.record.trace import Outcome
+from qwright.record.whole import WholeOutcome
 from qwright.sandbox import pipe
 from qwright.solver.options import SearchOptions
 
@@ -140,7 +141,7 @@ def _deliver_tests(answer: Answer, job: Job, out: Path | None) -> dict[str, Any]
     from qwright.suites.selection import Selection, arrange, write_selection
 
     model, selection, unit = job._searched, Selection(answer.selected or []), None
-    if isinstance(model, SelectionModel) and isinstance(answer.evidence, Outcome):
+    if isinstance(model, SelectionModel) and isinstance(answer.evidence, Outcome | WholeOutcome):
         values, unit = answer.evidence.values, model.time_unit
         # A program that changed the model, or the search's answer, keeps its own selection.
         if model.is_as_stated() and model.selected(values) == answer.selected:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from qwright.model import Model
     from qwright.solver.runner import CircuitRunner
     from qwright.solver.search import Search
+    from qwright.solver.whole import WholeSearch
     from qwright.suites.suite import Suite
 
 # Of the time limit, what is kept back for printing the answer.
@@ -66,11 +67,15 @@ class Job:
             raise InputError("Give one model file with --data.")
         return read_model(self._files[0])
 
-    def search(self, model: "Model") -> "Search":
+    def search(self, model: "Model") -> "Search | WholeSearch":
         """A block search on the model, within this run's limits."""
         from qwright.solver.search import Search
 
         self._searched = model
+        if self._options.decompose == "none":
+            from qwright.solver.whole import WholeSearch
+
+            return WholeSearch(model, self._options)
         limits = {"seconds": self.seconds_left, "part": self._part}
         return Search(model, self._options.model_copy(update=limits))
 

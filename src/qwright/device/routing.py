@@ -93,15 +93,20 @@ def without_dead_couplings(cost: Cost, device: Device) -> tuple[Coupling, ...]:
         errors = (device.couplers[_coupler(place, c[:2])] for c in cost.couplings)
         return [c for c, error in zip(cost.couplings, errors, strict=True) if error >= DEAD_ERROR]
 
-    def weight(couplings: Sequence[Coupling]) -> float:
-        return sum(coupling[2] ** 2 for coupling in couplings)
-
     omitted: list[Coupling] = []
     if not any(embeddings(width, pairs, Region(device).errors)):
-        omitted = min(map(lost, embeddings(width, pairs, device.couplers)), key=weight, default=[])
-    if weight(omitted) > _MOST_OMITTED * weight(cost.couplings):
+        omitted = min(map(lost, embeddings(width, pairs, device.couplers)), key=_weight, default=[])
+    if not may_be_omitted(omitted, cost):
         omitted = []
     return tuple(coupling for coupling in cost.couplings if coupling not in omitted)
+
+
+def may_be_omitted(couplings: Collection[Coupling], cost: Cost) -> bool:
+    return _weight(couplings) <= _MOST_OMITTED * _weight(cost.couplings)
+
+
+def _weight(couplings: Collection[Coupling]) -> float:
+    return sum(weight**2 for _, _, weight in couplings)
 
 
 def in_parallel_order(cost: Cost) -> tuple[Coupling, ...]:

@@ -7,6 +7,7 @@ from qwright.record.evidence import Check
 from qwright.record.kernels import GroverOutcome, VqeOutcome
 from qwright.record.results import QuantumWork
 from qwright.record.trace import Outcome
+from qwright.record.whole import WholeOutcome
 
 
 class Sampling(BaseModel):
@@ -47,7 +48,7 @@ class Answer(BaseModel):
     objective: FiniteFloat
     # The application's steps, in the order in which each first finished.
     steps: list[str] = []
-    evidence: Outcome | VqeOutcome | GroverOutcome | None = None
+    evidence: Outcome | WholeOutcome | VqeOutcome | GroverOutcome | None = None
     # No claim: the trusted side replaces whatever the application put here.
     sampling: Sampling | None = None
 
@@ -55,7 +56,7 @@ class Answer(BaseModel):
     def claims_feasible(self) -> bool:
         if isinstance(self.evidence, GroverOutcome):
             return self.evidence.assignment is not None
-        return self.evidence.feasible if isinstance(self.evidence, Outcome) else True
+        return not isinstance(self.evidence, Outcome | WholeOutcome) or self.evidence.feasible
 
     def quantum_work(self) -> QuantumWork:
         work = self._claimed_work()
@@ -70,6 +71,9 @@ class Answer(BaseModel):
         match self.evidence:
             case Outcome(trace=trace):
                 return QuantumWork.of(trace)
+            case WholeOutcome(witness=witness):
+                shots = sum(witness.counts.values())
+                return QuantumWork(blocks=1, max_qubits=len(witness.fields), shots=shots)
             case VqeOutcome() as vqe:
                 return QuantumWork(
                     blocks=1,

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from qwright.record.evidence import Check, Verdict
 from qwright.record.schema import Result, SummaryRows
 from qwright.record.trace import START, Trace
+from qwright.record.whole import WholeCircuit
 from qwright.wording import counted, number_text
 
 REFERENCE_SOLUTION = "reference.json"
@@ -64,6 +65,8 @@ class QuantumWork(BaseModel):
     # Medians, over the blocks that could be improved, of one shot drawing the block's optimum.
     optimum_chance: float | None = None
     uniform_chance: float | None = None
+    # With `--decompose none`.
+    whole: WholeCircuit | None = None
 
     @classmethod
     def of(cls, trace: Trace) -> Self:
@@ -177,6 +180,8 @@ class RunResult(Result):
 
     def _contributions(self) -> SummaryRows:
         work, value = self.quantum, number_text(self.objective)
+        if work.whole:
+            return work.whole.summary(value, None if self.solver == "qaoa" else self.solver)
         if work.classical and work.start is None:
             return [
                 ("Value", f"{value}, from the classical solver '{self.solver}': no circuit ran")

@@ -85,15 +85,19 @@ class SampleScores(BaseModel):
 class WholeCircuit(TrainedCircuit):
     """The circuit's samples beside as many random bit strings, before and after polishing."""
 
+    # Without angles, as for a sampler that is no circuit, it is that of random bits.
     predicted_mean: float
     samples: SampleScores
     polished: SampleScores
     random: SampleScores
     random_polished: SampleScores
 
-    def summary(self) -> SummaryRows:
+    def summary(self, value: str, other_sampler: str | None) -> SummaryRows:
+        source = f"the sampler '{other_sampler}', with no circuit" if other_sampler else "a circuit"
+        gain = "as drawn" if self.samples.best == self.polished.best else "polished classically"
         return [
-            *self.rows(self.predicted_mean),
+            *([] if other_sampler else self.rows(self.predicted_mean)),
             ("Samples", f"{self.samples}; after classical polishing, {self.polished}"),
             ("Random bits", f"{self.random}; after the same polishing, {self.random_polished}"),
+            ("Value", f"{value}, from a sample of {source}, {gain}"),
         ]

@@ -1,27 +1,25 @@
 """The whole problem in one circuit: its QUBO is the only block, and samples are then polished."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from qwright.compiler.exports import pauli_terms
-from qwright.compiler.qubo import Qubo, compile_model
+from qwright.compiler.qubo import Qubo
 from qwright.device.calibration import Device
-from qwright.device.routing import without_dead_couplings
+from qwright.device.routing import may_be_omitted, without_dead_couplings
 from qwright.errors import InputError, QwrightError
 from qwright.model import Model
+from qwright.record.evidence import Check
 from qwright.record.trace import Witness
-from qwright.record.whole import SampleScores, TrainedCircuit, WholeCircuit, WholeOutcome
+from qwright.record.whole import TrainedCircuit, WholeCircuit, WholeOutcome
 from qwright.solver.ising import Ising
 from qwright.solver.options import SearchOptions
+from qwright.solver.polishing import QuboSamples
 from qwright.solver.training import Angles
 from qwright.solver.wide_training import predict, train_wide
-
-Bits = NDArray[np.float64]
 
 # Without a device; a little more than IBM's largest has.
 MOST_QUBITS = 200
@@ -80,8 +78,8 @@ class WholeSearch:
     """Driven as a `Search` is, but it hands out one block."""
 
     def __init__(self, model: Model, options: SearchOptions, device: Device | None = None) -> None:
-        self.options, self._model, self._qubo = options, model, compile_model(model)
-        self._whole = WholeCost(self._qubo, device)
+        self.options, self._model, self._samples = options, model, QuboSamples(model)
+        self._whole = WholeCost(self._samples.qubo, device)
         self.block = WholeBlock(self._whole.cost, options.shots)
         self._angles: Angles = ([], [])
         self._method = "none"
@@ -103,9 +101,7 @@ class WholeSearch:
 
     def accept(self, block: WholeBlock, circuit: Any, counts: Mapping[str, int]) -> None:
         """The answer is the best sample, polished or as it is."""
-        samples = self._bits(counts)
-        candidates = np.unique(np.vstack([samples, self._polished(samples)]), axis=0)
-        values = min(map(self._decoded, candidates), key=self._rank)
+        values = self._samples.best(counts)
         witness = Witness(
             fields=list(block.cost.fields),
             couplings=list(block.cost.couplings),
@@ -126,54 +122,42 @@ class WholeSearch:
             raise QwrightError("give the block's samples to accept before asking for the outcome")
         return self._outcome
 
-    def compare(self, outcome: WholeOutcome) -> WholeCircuit:
-        """The samples beside the prediction, and beside random bits that are treated alike."""
-        witness = outcome.witness
-        circuit, energy = self._whole.describe((witness.gammas, witness.betas), outcome.angles)
-        samples = self._bits(witness.counts)
-        random = np.random.default_rng(self.options.seed).random(samples.shape).round()
-        return WholeCircuit(
-            **dict(circuit),
-            predicted_mean=self._model.sign * energy,
-            samples=self._scores(samples),
-            polished=self._scores(self._polished(samples)),
-            random=self._scores(random),
-            random_polished=self._scores(self._polished(random)),
-        )
 
-    def _bits(self, counts: Mapping[str, int]) -> Bits:
-        width = self._qubo.num_bits
-        if not counts or any(len(key) != width or key.strip("01") for key in counts):
-            raise QwrightError(f"measure each of the {width} qubits once, into one register")
-        return np.array([[*map(float, key[::-1])] for key in Counter(counts).elements()])
+def replay(model: Model, outcome: WholeOutcome, values: Sequence[float]) -> Check:
+    """Whether the circuit's cost is the model's QUBO, and the answer follows from its samples."""
+    samples, witness = QuboSamples(model), outcome.witness
+    cost = ising_of(samples.qubo)
+    lacking = set(cost.couplings) - set(witness.couplings)
+    if (
+        tuple(witness.fields) != cost.fields
+        or witness.couplings != [c for c in cost.couplings if c not in lacking]
+        or not may_be_omitted(lacking, cost)
+    ):
+        fault = "The circuit's cost is not the model's QUBO: use block.cost unchanged."
+    elif any(len(key) != cost.num_qubits or key.strip("01") for key in witness.counts or [""]):
+        fault = "The counts are not samples of the QUBO's bits."
+    elif samples.best(witness.counts) != list(values):
+        fault = "The samples lead to another answer: report search.outcome() unchanged."
+    else:
+        detail = "The answer is the best of the samples, after classical polishing."
+        return Check(name="moves", passed=True, detail=detail)
+    return Check(name="moves", passed=False, detail=fault)
 
-    def _polished(self, samples: Bits) -> Bits:
-        """Steepest descent by single flips, which also repairs: a broken row has a penalty."""
-        matrix, bits = self._qubo.matrix.toarray(), samples.copy()
-        linear = matrix.diagonal()
-        pairs, rows = matrix + matrix.T - 2 * np.diag(linear), np.arange(len(bits))
-        rounding = 1e-12 * np.abs(matrix).max()
-        while len(rows):
-            change = (1 - 2 * bits[rows]) * (bits[rows] @ pairs + linear)
-            falls = change.min(axis=1) < -rounding
-            rows, flips = rows[falls], change.argmin(axis=1)[falls]
-            bits[rows, flips] = 1 - bits[rows, flips]
-        return bits
 
-    def _decoded(self, bits: Bits) -> list[int | float]:
-        return list(self._qubo.decoder.decode(bits.astype(int).tolist()).values())
-
-    def _rank(self, values: list[int | float]) -> tuple[float, float]:
-        missed = sum(by for _, by in self._model.violations(values))
-        return missed, self._model.sign * self._model.evaluate(values)
-
-    def _scores(self, samples: Bits) -> SampleScores:
-        distinct, shots = np.unique(samples, axis=0, return_counts=True)
-        missed, costs = np.array([self._rank(self._decoded(bits)) for bits in distinct]).T
-        energy = np.average([self._qubo.energy(bits) for bits in distinct], weights=shots)
-        feasible, sign = missed == 0, self._model.sign
-        return SampleScores(
-            mean=sign * energy,
-            best=sign * costs[feasible].min() if feasible.any() else None,
-            feasible_share=shots[feasible].sum() / len(samples),
-        )
+def compare(model: Model, outcome: WholeOutcome, seed: int) -> WholeCircuit:
+    """The samples beside the prediction, and beside random bits that are treated alike."""
+    samples, witness = QuboSamples(model), outcome.witness
+    whole = WholeCost(samples.qubo, None)
+    whole.cost = replace(whole.cost, couplings=tuple(witness.couplings))
+    circuit, energy = whole.describe((witness.gammas, witness.betas), outcome.angles)
+    drawn = samples.bits(witness.counts)
+    # A stream of its own: a sampler of uniform shots may have the same seed.
+    random = np.random.default_rng([seed, 1]).random(drawn.shape).round()
+    return WholeCircuit(
+        **dict(circuit),
+        predicted_mean=model.sign * energy,
+        samples=samples.scores(drawn),
+        polished=samples.scores(samples.polished(drawn)),
+        random=samples.scores(random),
+        random_polished=samples.scores(samples.polished(random)),
+    )

@@ -57,6 +57,8 @@ def train_wide(cost: Ising, scored: Ising, layers: int) -> tuple[Angles, str]:
 def predict(cost: Ising, scored: Ising, angles: Angles) -> Prediction:
     """The mean of `scored` in the state that these angles give with `cost`."""
     gammas, betas = angles
+    if not gammas:
+        return Prediction(scored.offset, True, "the uniform state")
     if len(gammas) == 1:
         [energy] = single_layer(cost, scored)(gammas[0], np.array(betas)).tolist()
         return Prediction(energy, True, "the closed form for one layer")

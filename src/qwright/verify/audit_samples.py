@@ -59,6 +59,22 @@ def audit_blocks(trace: Trace, log: CircuitLog) -> tuple[list[Check], dict[int, 
     return [_check_circuits(trace, ran), Check(name="samples", passed=passed, detail=detail)], ran
 
 
+def audit_whole(witness: Witness, log: CircuitLog) -> list[Check]:
+    """The checks of one circuit for a whole problem, and of its samples."""
+    claimed = digest(witness.counts)
+    if not (ran := [sampled for sampled in log.sampled if sampled.counts == claimed]):
+        return [_unseen("the circuit", witness.counts, log)]
+    fault = _circuit_fault(ran[-1], witness)
+    detail = f"The circuit is not QAOA: {fault}. {RECIPE}" if fault else "It is the declared QAOA."
+    # Keeping the best of several runs would flatter the circuit beside the random bits.
+    once = len(log.sampled) == 1
+    drawn = "The counts were drawn outside the sandbox" + ("." if once else ", but so were others.")
+    return [
+        Check(name="circuit", passed=not fault, detail=detail),
+        Check(name="samples", passed=once, detail=drawn),
+    ]
+
+
 def audit_grover(outcome: GroverOutcome, log: CircuitLog) -> tuple[list[Check], Listing | None]:
     """The check of the counts, and the circuit that gave them."""
     claimed = digest(outcome.counts)

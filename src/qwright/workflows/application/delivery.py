@@ -9,6 +9,7 @@ from qwright.record.answers import Answer
 from qwright.record.evidence import Evidence
 from qwright.record.folder import RunFolder
 from qwright.record.results import QuantumWork, ReferenceValue, RunResult, Total
+from qwright.record.whole import WholeOutcome
 from qwright.settings import Settings
 from qwright.suites.insight import Insight, build_insight
 from qwright.suites.requirement import COUNT
@@ -46,6 +47,13 @@ def deliver(
     )
     if not isinstance(answer, str) and evidence.objective is not None:
         _add_answer(run, problem, answer, result, usable)
+    found = None if isinstance(answer, str) else answer.evidence
+    if isinstance(found, WholeOutcome) and isinstance(problem, Optimization):
+        from qwright.solver.whole import compare
+
+        # Only an audited circuit is described; an answer that is not feasible may still have one.
+        if all(check.passed for check in evidence.checks if check.name != "feasible"):
+            result.quantum.whole = compare(problem.model, found, settings.seed)
     if isinstance(problem, Optimization):
         objected = any(check.name == OBJECTIONS for check in evidence.checks)
         disputed = objected or (evidence.sound and not usable)

@@ -40,6 +40,8 @@ class Application:
 
 
 def job_options(settings: Settings, plan: Encoding) -> SearchOptions:
+    if settings.decompose == "none":
+        return SearchOptions.of(settings, layers=settings.layers or 1)
     disjoint = plan.decomposition == "disjoint"
     return SearchOptions.of(settings, decompose="disjoint" if disjoint else "iterative")
 
@@ -53,6 +55,8 @@ def divide(application: Application, plan: Encoding) -> list[Application]:
             for s in seeds
         ]
     settings = application.settings
+    if settings.decompose == "none":
+        return [application]
     spread = plan.decomposition == "disjoint" or settings.scheduler
     parts = settings.workers or (min(os.cpu_count() or 1, 4) if spread else 1)
     return [replace(application, part=(part, parts)) for part in range(parts)]

@@ -6,7 +6,8 @@ from qwright.listing.qaoa import QaoaLayers
 from qwright.record.answers import Answer, Sampling
 from qwright.record.kernels import GroverOutcome, VqeOutcome
 from qwright.record.trace import Outcome
-from qwright.verify.audit_samples import audit_blocks, audit_grover, audit_vqe
+from qwright.record.whole import WholeOutcome
+from qwright.verify.audit_samples import audit_blocks, audit_grover, audit_vqe, audit_whole
 
 # A block's cost and angles say as much, so only the first moves keep their OpenQASM.
 MOVES_WITH_QASM = 2
@@ -29,11 +30,14 @@ def observe(answer: Answer, log: CircuitLog) -> None:
                     block.witness.qasm = _qasm(ran[number].circuit) if kept else None
                 moves += block.accepted is not None
             return
+        case WholeOutcome(witness=witness):
+            sampling.checks, witness.qasm = audit_whole(witness, log), None
+            return
         case GroverOutcome():
             sampling.checks, sampling.circuit = audit_grover(evidence, log)
         case VqeOutcome():
             sampling.checks, sampling.circuit = audit_vqe(evidence, log)
-    if evidence is not None and not isinstance(evidence, Outcome):
+    if isinstance(evidence, GroverOutcome | VqeOutcome):
         evidence.qasm = _qasm(sampling.circuit) if sampling.circuit else ""
         evidence.num_qubits = sampling.circuit.qubits if sampling.circuit else 0
 

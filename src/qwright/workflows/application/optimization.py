@@ -13,6 +13,7 @@ from qwright.model.constraint import CONTINUOUS_TOLERANCE
 from qwright.record.answers import Answer, UnusableAnswerError
 from qwright.record.evidence import Check, Reference
 from qwright.record.trace import Outcome
+from qwright.record.whole import WholeOutcome
 from qwright.settings import Settings
 from qwright.suites.conflicts import explain_infeasible
 from qwright.suites.model import selected_in, shards_in
@@ -80,7 +81,9 @@ class Optimization:
                     return why
         return describe_conflict(self.model, deadline - time.monotonic())
 
-    def answer(self, values: Sequence[float], outcome: Outcome | None = None) -> Answer:
+    def answer(
+        self, values: Sequence[float], outcome: Outcome | WholeOutcome | None = None
+    ) -> Answer:
         """Values by variable, as an application would report them."""
         objective = self.model.evaluate(values)
         if self.suite is None:
@@ -133,6 +136,10 @@ class Optimization:
     def _audit(self, answer: Answer, values: list[int], settings: Settings) -> list[Check]:
         from qwright.verify.audit import audit_trace
 
+        if isinstance(answer.evidence, WholeOutcome):
+            from qwright.solver.whole import replay
+
+            return [replay(self.model, answer.evidence, values)]
         if not isinstance(answer.evidence, Outcome):
             detail = "no circuit is on record: return search.outcome() as the evidence"
             return [Check(name="circuits ran", passed=False, detail=detail)]
@@ -149,7 +156,8 @@ class Optimization:
         named = answer.solution or {}
         if self.suite is not None:
             # The model's other variables, if it has any, are known only from the search.
-            others = answer.evidence.values if isinstance(answer.evidence, Outcome) else []
+            found = answer.evidence
+            others = found.values if isinstance(found, Outcome | WholeOutcome) else []
             named = dict(zip(names, others, strict=False)) | named
             named |= dict.fromkeys(self.suite.ids, 0) | dict.fromkeys(answer.selected or [], 1)
         if odd := sorted(named.keys() - set(names)):
