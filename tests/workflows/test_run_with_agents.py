@@ -1,5 +1,6 @@
 """`run` with scripted replies in place of a language model, so that each path can be forced."""
 
+import json
 import re
 from pathlib import Path
 
@@ -109,6 +110,7 @@ def test_each_role_repairs_from_its_own_feedback(monkeypatch):
     conversation = model.sent_to("codegen")[-1]
     for feedback in ("qiskit-aer", ".accept(", "importing socket is not allowed", "is not QAOA"):
         assert feedback in conversation
+    assert re.search(r"Passed.\nIts answer is worth 0\.\d+, and is feasible", conversation)
     assert '"proven":true' in model.sent_to("verification")[1]
     assert Path("run/app/main.py").read_text() == PROGRAM
     assert result.usage.requests == len(model.requests)
@@ -265,3 +267,57 @@ def test_the_rules_refuse_a_role_that_is_beyond_them(monkeypatch):
     _, run = run_scripted(monkeypatch, general, models={"encoding": "rules"})
     with pytest.raises(qwright.InputError, match="let a model play encoding"):
         run()
+
+
+MIX = "Mix oats at $3 a kg and rye at $2, in at most 4 sacks of 25 kg. Make 62.5 kg, half oats."
+MIX_TASK = {"decisions": ["kg, sacks"], "sense": "minimize", "objective": "cost"}
+MIX_TASK |= {"assumptions": ["Sacks are whole."]}
+MIX_BUILDER = """\
+def build_model(data):
+    model = Model()
+    oats, rye, sacks = model.continuous("oats"), model.continuous("rye"), model.integer("n", 0, 4)
+    model.require(oats + rye >= 62.5, "amount")
+    model.require(oats >= rye, "half")
+    model.require(oats + rye <= 25 * sacks, "sacks")
+    model.report("weight", oats + rye)
+    model.minimize(3 * oats + 2 * rye)
+    return model
+"""
+
+
+def run_mix(monkeypatch, builders=(MIX_BUILDER,), **settings):
+    model, _ = run_scripted(monkeypatch, {"parse": [MIX_TASK], "encoding": map(encoding, builders)})
+    return model, lambda: qwright.run(text=MIX, out="run", model=model.name, **settings)
+
+
+def test_a_word_problem_may_have_continuous_variables_and_assumptions(monkeypatch):
+    impossible = MIX_BUILDER.replace("25 * sacks", "sacks / 25")
+    model, run = run_mix(monkeypatch, [impossible, MIX_BUILDER], **QUICK)
+    result = run()
+    assert (result.verdict, result.objective) == ("cross_checked", pytest.approx(156.25))
+    assert "Assumed: Sacks are whole." in result.understood
+    assert "suite" not in model.sent_to("parse")[0]
+    assert "The exact solver says" in model.sent_to("encoding")[1]
+    assert "oats=31.25" in model.sent_to("review")[0]
+    assert '"weight":62.5' in model.sent_to("verification")[0]
+
+
+def test_a_table_that_turns_out_to_hold_tests_is_read_again(monkeypatch):
+    Path("jobs.csv").write_text("id,rate\na,1\nb,2\n")
+    plain = {"terms": SELECTION["terms"]}
+    read = TASK | {"selection": plain, "quotes": [{"words": "Most rate", "read_as": "goal"}]}
+    model = script(monkeypatch, parse=[MIX_TASK | {"about_tests": True}, read])
+    monkeypatch.setattr("qwright.workflows.run.build_and_verify", lambda *given: given[-1])
+    brief = qwright.run(text="Most rate", data="jobs.csv", model=model.name)
+    assert ["selection" in request for request in model.sent_to("parse")] == [False, True]
+    assert brief.model.names == ["a", "b"]
+
+
+@pytest.mark.parametrize(("given", "start"), [(None, "cold"), ("relaxation", "relaxation")])
+def test_the_application_follows_analysis_unless_the_user_chose(given, start, monkeypatch):
+    replies = {"analysis": [KERNEL | {"start": "cold", "moves": ["flip"], "qubits": 5}]}
+    ruled = {"models": dict.fromkeys(["encoding", "codegen"], "rules"), "start": given}
+    _, run = run_scripted(monkeypatch, replies, **QUICK | ruled)
+    run()
+    options = json.loads(Path("run/app/settings.json").read_text())
+    assert (options["start"], options["moves"], options["max_qubits"]) == (start, ["flip"], 5)

@@ -9,6 +9,7 @@ from qwright.agents.loop import Agents
 from qwright.agents.players import Role
 from qwright.errors import InputError, QwrightError
 from qwright.settings import Settings
+from qwright.solver.options import MOVE_KINDS, MoveKind
 
 Kernel = Literal["qaoa", "vqe", "grover"]
 
@@ -19,13 +20,19 @@ class KernelSpec(BaseModel):
     kernel: Kernel | Literal["none"]
     formulation: Literal["qubo", "ising", "hamiltonian", "cnf", "none"]
     qubits: int = Field(ge=0, description="no circuit will be wider")
+    start: Literal["relaxation", "cold"] = Field(
+        default="relaxation", description="for qaoa: how much is done classically first"
+    )
+    moves: list[MoveKind] = Field(default=[], description="for qaoa: what a qubit may switch")
     quantum_part: str
     classical_part: str
     reason: str
 
-    def bind(self, settings: Settings) -> Settings:
-        """The settings under which the run follows these decisions."""
-        return settings.model_copy(update={"qubits": self.qubits} if self.kernel == "qaoa" else {})
+    def bind(self, settings: Settings, keep_start: bool) -> Settings:
+        """The settings under which the run follows these decisions; the user's own start wins."""
+        start = settings.start if keep_start or settings.start == "cold" else self.start
+        changes = {"qubits": self.qubits, "start": start} if self.kernel == "qaoa" else {}
+        return settings.model_copy(update=changes)
 
 
 FORMULATIONS = {"qaoa": ("qubo", "ising"), "vqe": ("hamiltonian",), "grover": ("cnf",)}
@@ -36,17 +43,26 @@ def _by_rules(brief: Brief) -> KernelSpec:
         kernel="qaoa",
         formulation="qubo",
         qubits=brief.settings.qubits,
-        quantum_part="Sample good assignments of one block of variables, the others clamped.",
-        classical_part="Presolve, the start, choosing blocks, angles, scoring samples.",
-        reason="The decisions are discrete, and a block's cost is quadratic or nearly so.",
+        start=brief.settings.start,
+        quantum_part="Sample which of a block's moves to make, with all else held still.",
+        classical_part="Presolve, the start, choosing moves, angles, scoring samples.",
+        reason="The choice among moves is discrete, and its cost is quadratic or nearly so.",
     )
 
 
 def _by_model(agents: Agents, brief: Brief) -> KernelSpec:
-    budget = brief.settings.qubits
-    request = (
-        f"{brief.task_text}\n{brief.data_text}\nThe budget is {budget} qubits; "
-        f"QAOA blocks have at most {min(brief.settings.block_qubits, budget)}."
+    settings = brief.settings
+    block = min(settings.block_qubits, settings.qubits)
+    width = f"QAOA blocks begin at {block}, and grow up to your `qubits` when the search stalls."
+    if settings.decompose == "none":
+        width = "The user wants one circuit for the whole problem."
+    request = "\n".join(
+        [
+            brief.task_text,
+            brief.data_text,
+            f"The budget is {settings.qubits} qubits. {width} The kinds of move:",
+            *(f"- {kind} {does}" for kind, does in MOVE_KINDS.items()),
+        ]
     )
     return agents.ask(
         "analysis",

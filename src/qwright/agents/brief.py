@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from qwright.agents.prompting import data
 from qwright.blocks.data import describe_data
@@ -58,6 +59,9 @@ class Quote(BaseModel):
 class RunTask(Task):
     """A task together with its grounding in the data."""
 
+    assumptions: list[str] = Field(
+        default=[], description="each usual reading that you took where the words are silent"
+    )
     about_tests: bool = Field(
         description="whether the data's rows are software tests, and the answer is a subset of them"
     )
@@ -68,6 +72,16 @@ class RunTask(Task):
     quotes: list[Quote] = Field(
         default=[], description="if about_tests: the whole requirement, clause by clause"
     )
+
+
+class GeneralTask(RunTask):
+    """What Parse is asked for where nothing points to a test suite."""
+
+    about_tests: bool = Field(
+        default=False, description="true if the answer is a subset of a data file's software tests"
+    )
+    selection: SkipJsonSchema[Requirement | None] = None
+    quotes: SkipJsonSchema[list[Quote]] = []
 
 
 @dataclass(frozen=True)
@@ -91,7 +105,7 @@ class Brief:
 
     @property
     def requirement(self) -> Requirement | None:
-        return self.task.selection if self.task else None
+        return self.task.selection if self.task and self.task.about_tests else None
 
     def tests(self) -> Suite:
         """Once the files are known to be about tests, a fault in them is the user's to hear of."""

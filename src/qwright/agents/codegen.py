@@ -16,7 +16,9 @@ from qwright.agents.players import Role
 from qwright.agents.prompting import data
 from qwright.agents.replies import Code
 from qwright.agents.stock_application import stock_application
+from qwright.agents.tools import results_of
 from qwright.errors import QwrightError
+from qwright.record.evidence import Evidence
 from qwright.sandbox import checks
 
 
@@ -28,6 +30,10 @@ class Design:
     spec: KernelSpec
     blueprint: Blueprint
     encoding: Encoding
+
+    @property
+    def understood(self) -> list[str]:
+        return [*self.brief.understood, *(f"Assumed: {a}" for a in self.encoding.assumptions)]
 
 
 class ToolUse(BaseModel):
@@ -43,24 +49,27 @@ class GeneratedCode(BaseModel):
     feedback: list[ToolUse]
     faults: list[str]
     compiles: bool
+    # Whether it is the built-in application, whose only new part is the builder.
+    stock: bool = False
 
 
 class Done(BaseModel):
     summary: str = Field(description="one sentence on the stored program")
 
 
-# Runs a program briefly, and returns its faults.
-TryProgram = Callable[[str], list[str]]
+# Runs a program briefly, and checks its answer.
+TryProgram = Callable[[str], Evidence]
 
 
 def _by_rules(
     design: Design, trial: TryProgram, earlier: GeneratedCode | None, findings: list[str]
 ) -> GeneratedCode:
-    brief = design.brief
-    source = stock_application(brief.understood, design.encoding.builder, bool(brief.suite))
+    source = stock_application(design.understood, design.encoding.builder, bool(design.brief.suite))
     faults = [str(finding) for finding in checks.static_check(source)]
     feedback = [ToolUse(tool="static_check", faults=faults)]
-    return GeneratedCode(source=source, feedback=feedback, faults=faults, compiles=not faults)
+    return GeneratedCode(
+        source=source, feedback=feedback, faults=faults, compiles=not faults, stock=True
+    )
 
 
 def _by_model(
@@ -72,12 +81,13 @@ def _by_model(
 ) -> GeneratedCode:
     bench = _Workbench(design, trial, earlier.source if earlier else "")
     parts = [
-        data("reading", design.brief.understood),
+        data("reading", design.understood),
         data("kernel", design.spec),
         data("blueprint", design.blueprint.model_dump(exclude={"feasibility"})),
         data("builder", design.encoding.builder),
         _CONTRACTS[bool(design.brief.suite), design.spec.kernel == "vqe"],
     ]
+    parts.append(results_of(bench.tools()[:3]))
     if earlier:
         parts += [data("stored program", earlier.source), data("review: mend these", findings)]
     agents.ask(
@@ -103,7 +113,7 @@ _CONTRACTS = {
     (True, False): "The builder takes `job.suite()`. `main(job)` returns "
     '{"selected": [test ids], "objective": number, "evidence": ...}.',
     (False, False): "The builder takes `job.data()`. `main(job)` returns "
-    '{"solution": {each variable\'s name: integer}, "objective": number, "evidence": ...}.',
+    '{"solution": {each variable\'s name: its value}, "objective": number, "evidence": ...}.',
     (False, True): "The builder takes `job.data()`. `main(job)` returns "
     '{"solution": {parameter name: angle}, "objective": energy, "evidence": ...}.',
 }
@@ -156,10 +166,31 @@ class _Workbench:
 
     def run_in_sandbox(self) -> str:
         """Run it briefly on the real data, and audit its circuits and its answer."""
-        return self._report("run_in_sandbox", self.faults())
+        report = self._report("run_in_sandbox", self.faults())
+        if self._static_faults() or (found := self._trial(self.source)).objective is None:
+            return report
+        feasible = next(check for check in found.checks if check.name == "feasible")
+        state = "feasible" if feasible.passed else f"not feasible ({feasible.detail})"
+        excuse = " A few blocks from a cold start need not reach a good or feasible one."
+        answer = f"Its answer is worth {found.objective:.10g}, and is {state}."
+        return f"{report}\n{answer}{excuse if self.kernel == 'qaoa' else ''}"
 
     def faults(self) -> list[str]:
-        return self._static_faults() or self._trial(self.source)
+        return self._static_faults() or self._trial_faults()
+
+    def _trial_faults(self) -> list[str]:
+        """The reference's value is never told."""
+        found, cut_short = self._trial(self.source), self.kernel == "qaoa"
+        faults = [
+            f"{check.name}: {check.detail}"
+            for check in found.checks
+            if not check.passed and not (cut_short and check.name == "feasible")
+        ]
+        if not faults and not cut_short and found.verdict == "mismatch":
+            return [
+                "The answer is short of the exact one: try a richer circuit or a longer search."
+            ]
+        return faults
 
     def compiles(self) -> bool:
         return not self.faults() or not self._import_faults(self.source)

@@ -47,7 +47,7 @@ def _by_rules(design: Design, answers: list[Answer], sign: int) -> Combined:
 def _by_model(agents: Agents, design: Design, answers: list[Answer], sign: int) -> Combined:
     """The agent only chooses, so it cannot make up a solution or a value."""
     candidates = [
-        {"number": number, "objective": answer.objective, "choices": _choices(answer)}
+        {"number": number, "objective": answer.objective, "choices": choices(answer)}
         for number, answer in enumerate(answers)
     ]
     text, preference = design.brief.text, design.encoding.preference
@@ -64,9 +64,12 @@ def _by_model(agents: Agents, design: Design, answers: list[Answer], sign: int) 
 COMBINATION = Role("combination", Combined, _by_rules, _by_model)
 
 
-def _choices(answer: Answer) -> list[str]:
-    named = [f"{name}={value:g}" for name, value in (answer.solution or {}).items() if value]
-    return (answer.selected or named)[:_SHOWN_CHOICES]
+def choices(answer: Answer) -> list[str]:
+    """The selected tests, or the variables that are not 0, cut short for a prompt."""
+    named = [f"{name}={value:.10g}" for name, value in (answer.solution or {}).items() if value]
+    made = named if answer.selected is None else answer.selected
+    more = len(made) - _SHOWN_CHOICES
+    return made[:_SHOWN_CHOICES] + [f"and {more:,} more"] * (more > 0)
 
 
 def _combined(rule: str, answers: list[Answer], reason: str, answer: Answer) -> Combined:

@@ -1,7 +1,7 @@
 """The Debugger: worked cases to instances and expected answers. It sees no code and no QUBO."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, JsonValue
@@ -11,6 +11,10 @@ from qwright.agents.prompting import as_text, data
 
 _NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?!\w)")
 _ANSWER_FIELD = re.compile(r"optim(um|al)|ground_?truth|answer|^(best_)?solutions?$", re.IGNORECASE)
+_CALLED_AN_ANSWER = re.compile(
+    r"\b(?:optim(?:um|al)|best|answer|result)\b[^.;\d]{0,30}(?:\bis|\bof|[=:])\s*-?([\d.]+)",
+    re.IGNORECASE,
+)
 # An instance longer than this is shown by the first few entries of each list.
 _LONGEST_INSTANCE = 3000
 _ENTRIES_SHOWN = 4
@@ -106,6 +110,9 @@ def _faults(cases: Cases, problem: str) -> list[str]:
     ]
     # Small whole numbers, and those that the other roles see anyway, give nothing away.
     harmless = _numbers(problem + as_text(cases.cases[0].instance)) | {0, 1, 2, 3}
+    # Nor does a size that happens to equal an answer, unless the layout calls it one.
+    sizes = {float(len(cases.cases))}.union(*(_sizes(case.instance) for case in cases.cases))
+    harmless |= sizes - _numbers(" ".join(_CALLED_AN_ANSWER.findall(as_text(cases.layout))))
     answers = {abs(case.value) for case in cases.cases if case.value is not None}
     faults += [
         f"The layout mentions {value:g}, which is a case's answer: reword it without that number."
@@ -120,6 +127,22 @@ def _faults(cases: Cases, problem: str) -> list[str]:
 
 def _numbers(text: str) -> set[float]:
     return {float(number) for number in _NUMBER.findall(text)}
+
+
+def _sizes(instance: dict[str, JsonValue]) -> set[float]:
+    """An instance's single numbers, the lengths of its lists, and how many names each field has."""
+
+    def parts(value: JsonValue) -> Iterator[JsonValue]:
+        yield value
+        if isinstance(value, dict | list):
+            for part in value.values() if isinstance(value, dict) else value:
+                yield from parts(part)
+
+    sizes = {float(value) for value in instance.values() if isinstance(value, int | float)}
+    for value in instance.values():
+        sizes |= {len(part) for part in parts(value) if isinstance(part, dict | list)}
+        sizes.add(len({part for part in parts(value) if isinstance(part, str)}))
+    return sizes
 
 
 def _shortened(value: JsonValue) -> JsonValue:

@@ -1,7 +1,6 @@
 """Encoding: the model builder, how the instance is split, and how the parts are combined."""
 
-from collections.abc import Callable
-from typing import Literal
+from typing import Literal, Protocol
 
 from pydantic import BaseModel, Field
 
@@ -28,8 +27,14 @@ _FILES = (
     "value, any other file's text. Return a {returns}."
 )
 RETURNS = {"qaoa": "Model", "vqe": "PauliSum", "grover": "Cnf"}
-# Runs a builder, and returns its faults.
-TryBuilder = Callable[[str], list[str]]
+
+
+class BuilderChecks(Protocol):
+    """Runs a builder's source."""
+
+    def faults(self, source: str) -> list[str]: ...
+
+    def doubts(self, source: str) -> list[str]: ...
 
 
 class Encoding(BaseModel):
@@ -39,13 +44,16 @@ class Encoding(BaseModel):
     combination: Literal["merge", "best", "agent"]
     repeats: int = Field(default=1, ge=1, le=5, description="runs to choose among; 1 with merge")
     preference: str = Field(default="", description="with agent: how to choose, in words")
+    assumptions: list[str] = Field(
+        default=[], description="for the user: readings or bounds of yours, beyond the task's own"
+    )
     builder: Code = Field(description="its imports and `def build_model(data)`")
 
 
 def _by_rules(
     brief: Brief,
     spec: KernelSpec,
-    try_builder: TryBuilder,
+    checks: BuilderChecks,
     earlier: Encoding | None,
     findings: list[str],
 ) -> Encoding:
@@ -59,7 +67,7 @@ def _by_model(
     agents: Agents,
     brief: Brief,
     spec: KernelSpec,
-    try_builder: TryBuilder,
+    checks: BuilderChecks,
     earlier: Encoding | None,
     findings: list[str],
 ) -> Encoding:
@@ -79,8 +87,8 @@ def _by_model(
         "encoding",
         request,
         Encoding,
-        check=lambda plan: _faults(plan, spec, decompose) + try_builder(plan.builder),
-        doubts=lambda plan: dropped_limits(brief, plan.builder),
+        check=lambda plan: _faults(plan, spec, decompose) + checks.faults(plan.builder),
+        doubts=lambda plan: dropped_limits(brief, plan.builder) + checks.doubts(plan.builder),
         guidance=["modelling"] if spec.kernel == "qaoa" else ["operators"],
     )
 

@@ -1,8 +1,10 @@
 """Parse: say what a requirement states, flag what it leaves open, and decide nothing."""
 
+from functools import partial
+
 from pydantic import BaseModel
 
-from qwright.agents.brief import Brief, RunTask, StatedRule, Task
+from qwright.agents.brief import Brief, GeneralTask, RunTask, StatedRule, Task
 from qwright.agents.loop import Agents
 from qwright.agents.players import Role
 from qwright.agents.prompting import data
@@ -12,6 +14,7 @@ from qwright.suites.grammar.reader import read_requirement
 from qwright.suites.grounding import ground
 from qwright.suites.readback import read_back
 from qwright.suites.suite import Suite
+from qwright.suites.units import unit_of
 
 _MOST_IDS = 40
 
@@ -43,25 +46,30 @@ def _by_rules(brief: Brief) -> Parsed:
 
 
 def _by_model(agents: Agents, brief: Brief) -> Parsed:
+    """Only a requirement that may be about a test suite is sent with the text on those."""
     text, suite, time_unit = brief.text, brief.suite, brief.settings.time_unit
     request = f"{data('requirement', text)}\n{brief.data_text}"
-    if suite is not None:
-        if named := _mentioned_ids(text, suite):
-            request += "\n" + data("test ids that hold a word of the requirement", named)
-        request += f"\nA time column that states no unit is in {time_unit or 's'}."
 
     def doubts(task: RunTask) -> list[str]:
         read = task.about_tests and not task.questions
         return loose_ends(task, suite, time_unit) if suite and read else []
 
-    task = agents.ask(
-        "parse",
-        request,
-        RunTask,
-        check=lambda task: _faults(task, text, suite),
-        doubts=doubts,
-        guidance=["requirements"],
-    )
+    def read_as_tests(suite: Suite) -> RunTask:
+        told = [request, f"A time column that states no unit is in {time_unit or 's'}."]
+        if named := _mentioned_ids(text, suite):
+            told.append(data("test ids that hold a word of the requirement", named))
+        check = partial(_faults, text=text, suite=suite)
+        return agents.ask(
+            "parse", "\n".join(told), RunTask, check=check, doubts=doubts, guidance=["requirements"]
+        )
+
+    if suite and _points_to_tests(brief, suite):
+        task = read_as_tests(suite)
+    else:
+        task = agents.ask("parse", request, GeneralTask, guidance=["word_problems"])
+        task.about_tests &= bool(brief.files)
+        if suite and _faults(task, text, suite):
+            task = read_as_tests(suite)
     parsed = Parsed(task=task, understood=_said_back(task, brief), objections=doubts(task))
     if UNTIED in parsed.objections and agents.player("parse").startswith("replay"):
         # The recorded model may never have been asked to.
@@ -76,7 +84,7 @@ def _said_back(task: RunTask, brief: Brief) -> list[str]:
         sentences += [f"{'Must' if r.hard else 'Should'} hold: {r.text}" for r in task.constraints]
     else:
         sentences = read_back(task.selection, brief.suite, brief.settings.time_unit)
-    return sentences + set_aside(task)
+    return [*sentences, *(f"Assumed: {reading}" for reading in task.assumptions), *set_aside(task)]
 
 
 PARSE = Role("parse", Parsed, _by_rules, _by_model)
@@ -86,6 +94,13 @@ def stop_for_questions(task: Task) -> None:
     """Put the task's open questions to the user."""
     if task.questions:
         raise RequirementError(" ".join(q.text for q in task.questions), task.questions[0].kind)
+
+
+def _points_to_tests(brief: Brief, suite: Suite) -> bool:
+    """Any table with ids reads as a suite. A wrong guess here costs one more request."""
+    timed = any(unit_of(name, suite, brief.settings.time_unit) for name in suite.numeric_columns)
+    said = words_of(" ".join([brief.text, suite.ids[0], *(file.stem for file in brief.files)]))
+    return timed or bool(suite.coverages) or any(w.startswith(("test", "suite")) for w in said)
 
 
 def _mentioned_ids(text: str, suite: Suite) -> list[str]:
@@ -99,7 +114,7 @@ def _mentioned_ids(text: str, suite: Suite) -> list[str]:
     return list(dict.fromkeys(found))[:_MOST_IDS]
 
 
-def _faults(task: RunTask, text: str, suite: Suite | None) -> list[str]:
+def _faults(task: RunTask, text: str, suite: Suite) -> list[str]:
     if task.questions:
         return []
     if not task.about_tests:
@@ -107,7 +122,7 @@ def _faults(task: RunTask, text: str, suite: Suite | None) -> list[str]:
     faults = []
     if unquoted := unquoted_words(text, task.quotes):
         faults.append(f"No quote accounts for these words: {' '.join(unquoted)[:300]}")
-    if task.selection and suite:
+    if task.selection:
         try:
             ground(task.selection, suite)
         except RequirementError as error:

@@ -43,7 +43,12 @@ def loose_ends(task: RunTask, suite: Suite, time_unit: TimeUnit | None) -> list[
     """Where the quotations and the reading part company."""
     parts = _parts(task)
     values = {name: list(_values(part, suite, time_unit)) for name, part in parts.items()}
-    tied = [(quote.words, quote.became) for quote in task.quotes if quote.became]
+    tied = [
+        # "include[1]" is a fair name for the list that holds it.
+        (quote.words, [re.sub(r"(?<=clude)\[\d+\]$", "", name) for name in quote.became])
+        for quote in task.quotes
+        if quote.became
+    ]
     # Replies that older releases recorded tie nothing, and are held to the reading as a whole.
     untied = [quote.words for quote in task.quotes if quote.became is None]
     faults = []
@@ -80,7 +85,7 @@ def _parts(task: RunTask) -> dict[str, Any]:
     ]
     parts: dict[str, Any] = {}
     for key, content in stated.items():
-        if isinstance(content, list) and isinstance(content[0], dict):
+        if isinstance(content, list) and key not in ("include", "exclude"):
             parts |= {f"{key}[{i}]": entry for i, entry in enumerate(content)}
         else:
             parts[key] = content

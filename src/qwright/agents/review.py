@@ -1,6 +1,7 @@
 """Review: the last look at the program against the requirement, before it runs in full."""
 
 import ast
+from collections.abc import Callable
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -27,31 +28,45 @@ class Review(BaseModel):
     remarks: SkipJsonSchema[list[str]] = []
 
 
-def _by_rules(design: Design, code: GeneratedCode, earlier: list[str]) -> Review:
+def _by_rules(
+    design: Design, code: GeneratedCode, earlier: list[str], optimum: Callable[[], object]
+) -> Review:
     findings = _findings(code.source, design.spec, design.blueprint)
     return Review(verdict="revise" if findings else "accept", findings=findings)
 
 
-def _by_model(agents: Agents, design: Design, code: GeneratedCode, earlier: list[str]) -> Review:
+def _by_model(
+    agents: Agents,
+    design: Design,
+    code: GeneratedCode,
+    earlier: list[str],
+    optimum: Callable[[], object],
+) -> Review:
     """What can be seen in the syntax is sent back whatever a model says."""
     brief, builder = design.brief, design.encoding.builder
-    shown = {
-        "requirement": brief.text,
-        "reading": brief.understood,
+    program = {
         "kernel": design.spec,
         "blueprint": design.blueprint,
-        "agreed builder": builder,
         "program": code.source,
         "faults in its trial run": code.faults,
+    }
+    shown = {
+        "requirement": brief.text,
+        "reading": design.understood,
+        "agreed builder": builder,
+        # Findings reach whoever writes the program, who must not learn the answer.
+        **({"an exact solver's answer to that model": optimum()} if code.stock else program),
         "numbers that the builder lacks": [n.words for n in unused_numbers(brief, builder)],
         "earlier findings: repeat each that still holds": earlier,
     }
     request = "\n".join(data(name, content) for name, content in shown.items() if content)
-    opinion = agents.ask("review", request, Review, check=_unexplained)
-    review = _by_rules(design, code, earlier)
+    opinion = agents.ask("review", f"{request}\n{brief.data_text}", Review, check=_unexplained)
+    review = _by_rules(design, code, earlier, optimum)
     if opinion.verdict == "revise":
         findings = review.findings + opinion.findings
-        return Review(verdict="revise", findings=findings, mend=opinion.mend)
+        return Review(
+            verdict="revise", findings=findings, mend="builder" if code.stock else opinion.mend
+        )
     review.remarks = [f"Review accepted, and remarked: {finding}" for finding in opinion.findings]
     if not review.findings:
         review.remarks += [f"Review no longer finds this: {finding}" for finding in earlier]

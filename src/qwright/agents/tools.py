@@ -7,7 +7,7 @@ from typing import Any, get_type_hints
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from qwright.agents.messages import ToolCall, ToolResult, ToolSpec
-from qwright.agents.prompting import as_text
+from qwright.agents.prompting import as_text, data
 from qwright.agents.replies import explain
 from qwright.agents.schemas import schema_of
 from qwright.errors import QwrightError, WaitingForReply
@@ -53,6 +53,11 @@ class Toolbox:
             raise
         except QwrightError as error:
             return f"Error: {error}"
+
+
+def results_of(readers: Sequence[Tool]) -> str:
+    """Call tools that a role would call first in any case, which saves it a request."""
+    return "\n".join(data(f"result of {tool.__name__}", tool()) for tool in readers)
 
 
 def _parameters(tool: Tool) -> type[BaseModel]:

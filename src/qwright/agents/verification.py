@@ -1,5 +1,7 @@
 """Verification: the verdict, which an agent may lower and can never raise."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import get_args
 
 from pydantic import BaseModel, Field
@@ -8,9 +10,23 @@ from qwright.agents.codegen import Design, GeneratedCode
 from qwright.agents.loop import Agents
 from qwright.agents.players import Role
 from qwright.agents.prompting import as_text, data
+from qwright.agents.tools import results_of
 from qwright.record.evidence import Evidence, Verdict
 
 BEST_FIRST: tuple[Verdict, ...] = get_args(Verdict)
+
+
+@dataclass(frozen=True)
+class FinishedRun:
+    """What Verification may read."""
+
+    design: Design
+    code: GeneratedCode
+    # The problem and the answer, in sizes fit for a prompt.
+    instance: Callable[[], str]
+    solution: Callable[[], object]
+    evidence: Evidence
+    remarks: list[str]
 
 
 class Opinion(BaseModel):
@@ -43,24 +59,15 @@ class FinalVerdict(BaseModel):
         return [f"Verification said {said.verdict}: {said.reason}"] if said and unheard else []
 
 
-def _by_rules(
-    design: Design, code: GeneratedCode, instance: str, evidence: Evidence, remarks: list[str]
-) -> FinalVerdict:
-    return FinalVerdict(verdict=evidence.verdict, reason=evidence.reason)
+def _by_rules(run: FinishedRun) -> FinalVerdict:
+    return FinalVerdict(verdict=run.evidence.verdict, reason=run.evidence.reason)
 
 
-def _by_model(
-    agents: Agents,
-    design: Design,
-    code: GeneratedCode,
-    instance: str,
-    evidence: Evidence,
-    remarks: list[str],
-) -> FinalVerdict:
-    """`instance` describes the problem that was solved, in a size fit for a prompt."""
+def _by_model(agents: Agents, run: FinishedRun) -> FinalVerdict:
+    evidence = run.evidence
     if evidence.verdict == "failed":
-        return _by_rules(design, code, instance, evidence, remarks)
-    opinion = _ask(agents, design, code.source, instance, evidence, remarks)
+        return _by_rules(run)
+    opinion = _ask(agents, run)
     if opinion.wrong_problem and opinion.verdict in ("cross_checked", "unverified"):
         opinion.verdict = "mismatch"
     if BEST_FIRST.index(opinion.verdict) > BEST_FIRST.index(evidence.verdict):
@@ -71,29 +78,25 @@ def _by_model(
 VERIFICATION = Role("verification", FinalVerdict, _by_rules, _by_model)
 
 
-def _ask(
-    agents: Agents,
-    design: Design,
-    source: str,
-    instance: str,
-    evidence: Evidence,
-    remarks: list[str],
-) -> Opinion:
+def _ask(agents: Agents, run: FinishedRun) -> Opinion:
+    design, evidence = run.design, run.evidence
+
     def read_kernel_spec() -> str:
         """The declared kernel."""
         return as_text(design.spec)
 
     def read_code() -> str:
         """The program that ran."""
-        return source
+        return run.code.source
 
     def read_result_instance() -> str:
         """The instance that it was judged on."""
-        return instance
+        return run.instance()
 
     def read_result_value() -> str:
-        """The reported value, and the checks made outside the sandbox."""
-        return as_text(evidence.model_dump(include={"reported", "objective", "checks"}))
+        """The solution, its reported value, and the checks made outside the sandbox."""
+        checked = evidence.model_dump(include={"reported", "objective", "checks"})
+        return as_text({"solution": run.solution(), **checked})
 
     def solve_instance_classically() -> str:
         """An exact solver's optimum or bound for the whole instance, and the gap to it."""
@@ -104,19 +107,15 @@ def _ask(
         """Record your verdict, which ends your work."""
         return Opinion(verdict=verdict, reason=reason, wrong_problem=wrong_problem)
 
-    request = data("requirement", design.brief.text)
-    if remarks:
-        request += "\n" + data("what earlier roles and checks left open", remarks)
-    return agents.ask(
-        "verification",
-        request,
-        Opinion,
-        tools=[
-            read_kernel_spec,
-            read_code,
-            read_result_instance,
-            read_result_value,
-            solve_instance_classically,
-            verdict,
-        ],
-    )
+    readers = [
+        read_kernel_spec,
+        read_code,
+        read_result_instance,
+        read_result_value,
+        solve_instance_classically,
+    ]
+    told = [data("requirement", design.brief.text), data("reading", design.understood)]
+    if run.remarks:
+        told.append(data("what earlier roles and checks left open", run.remarks))
+    request = "\n".join([*told, results_of(readers)])
+    return agents.ask("verification", request, Opinion, tools=[*readers, verdict])

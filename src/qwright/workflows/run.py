@@ -16,7 +16,7 @@ from qwright.agents.objections import remarks, weigh_objections
 from qwright.agents.parse import PARSE, stop_for_questions
 from qwright.agents.players import Players
 from qwright.agents.review import REVIEW, Review
-from qwright.agents.verification import VERIFICATION
+from qwright.agents.verification import VERIFICATION, FinishedRun
 from qwright.blocks.application import OPTIONS_FILE
 from qwright.errors import InputError
 from qwright.files import read_text
@@ -35,7 +35,7 @@ from qwright.workflows.application.execution import execute, merge
 from qwright.workflows.application.judging import gather_evidence, trial
 from qwright.workflows.application.launching import Application, job_options
 from qwright.workflows.application.optimization import Optimization
-from qwright.workflows.application.problem import Problem
+from qwright.workflows.application.problem import Problem, shown, shown_optimum
 from qwright.workflows.application.warming import warm_sandbox
 from qwright.workflows.common import carry_out
 
@@ -67,6 +67,9 @@ def run(
     folder = RunFolder.create(
         out, command="run", arguments=arguments, inputs=files, settings=chosen
     )
+    if "start" in chosen.model_fields_set:
+        # Stored settings cannot tell the user's choice from a default that Analysis may change.
+        folder.record.arguments["start"] = chosen.start
     return carry_out(folder, proceed)
 
 
@@ -85,7 +88,7 @@ def build_and_verify(run: RunFolder, players: Players, brief: Brief) -> RunResul
 
     spec = players.play(ANALYSIS, brief)
     stop_if_unsuited(spec, brief.settings)
-    brief = replace(brief, settings=spec.bind(brief.settings))
+    brief = replace(brief, settings=spec.bind(brief.settings, "start" in run.record.arguments))
     blueprint = players.play(BLUEPRINT, brief, spec)
 
     builders, review = BuilderRunner(brief, spec.kernel), Review(verdict="accept")
@@ -93,14 +96,15 @@ def build_and_verify(run: RunFolder, players: Players, brief: Brief) -> RunResul
     code: GeneratedCode | None = None
     for _ in range(brief.settings.review_rounds):
         if plan is None or review.mend == "builder":
-            plan = players.play(ENCODING, brief, spec, builders.faults, plan, review.findings)
+            plan = players.play(ENCODING, brief, spec, builders, plan, review.findings)
             problem = stated or builders.problem(plan.builder)
             reference = known_reference or _reference(run, problem)
         design = Design(brief, spec, blueprint, plan)
         try_program = partial(_try_program, design, problem, reference)
         code = players.play(CODEGEN, design, try_program, code, review.findings)
         if not brief.settings.no_review:
-            review = players.play(REVIEW, design, code, review.findings)
+            optimum = partial(shown_optimum, problem, reference)
+            review = players.play(REVIEW, design, code, review.findings, optimum)
         if not review.findings:
             break
     assert code is not None
@@ -117,7 +121,9 @@ def build_and_verify(run: RunFolder, players: Players, brief: Brief) -> RunResul
 
     evidence = run.stage("evidence", Evidence, examine)
     notes = remarks(evidence, design, code, review)
-    verdict = players.play(VERIFICATION, design, code, problem.describe(), evidence, notes)
+    solution = partial(shown, problem, answer)
+    finished = FinishedRun(design, code, problem.describe, solution, evidence, notes)
+    verdict = players.play(VERIFICATION, finished)
     result = deliver(run, design, problem, answer, evidence, verdict)
     result.notes[:0] = [*notes, *verdict.notes(), *players.agents.notes()]
     return run.finish(result)
@@ -147,10 +153,12 @@ def _reference(run: RunFolder, problem: Problem) -> Reference:
 
 def _application(design: Design, source: str, trusted: bool = False) -> Application:
     files, settings = design.brief.files, design.brief.settings
-    return Application(source, files, job_options(settings, design.encoding), settings, trusted)
+    options = job_options(settings, design.encoding)
+    options = options.model_copy(update={"moves": tuple(design.spec.moves)})
+    return Application(source, files, options, settings, trusted)
 
 
-def _try_program(design: Design, problem: Problem, reference: Reference, source: str) -> list[str]:
+def _try_program(design: Design, problem: Problem, reference: Reference, source: str) -> Evidence:
     return trial(_application(design, source), problem, design.blueprint, reference)
 
 

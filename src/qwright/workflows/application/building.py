@@ -25,6 +25,7 @@ def _build_from(files):
     return build_model(Job([Path(file) for file in files]).{loader}())
 """
 _PROBES = 60
+_GLANCE_SECONDS = 3
 
 
 class BuilderRunner:
@@ -42,6 +43,20 @@ class BuilderRunner:
             return [str(error)]
         if self.known and isinstance(problem, Optimization):
             return _differences(problem.model, self.known, self.settings)
+        return []
+
+    def doubts(self, source: str) -> list[str]:
+        """A model with no optimum is more often a slip of the builder's than the user's."""
+        seconds = min(self.settings.reference_seconds, _GLANCE_SECONDS)
+        try:
+            if not self.known:
+                glance = self.settings.model_copy(update={"reference_seconds": seconds})
+                self.problem(source).solve_classically(glance)
+        except QwrightError as error:
+            return [
+                f"The exact solver says: {error} Look for a slip. If the requirement itself is "
+                "at fault, relax nothing and send the builder unchanged: the user will be asked."
+            ]
         return []
 
     def problem(self, source: str) -> Problem:

@@ -41,7 +41,7 @@ def deliver(
         gap=evidence.gap,
         solver=settings.solver_name(design.spec.kernel),
         quantum=QuantumWork() if isinstance(answer, str) else answer.quantum_work(),
-        understood=design.brief.understood,
+        understood=design.understood,
         checks=evidence.checks,
         accepted=usable and (final.verdict == "cross_checked" or not settings.strict),
     )

@@ -9,7 +9,6 @@ from qwright.record.trace import Outcome
 from qwright.settings import Settings
 from qwright.verify.verdict import no_answer, weigh
 from qwright.workflows.application.launching import Application, launch
-from qwright.workflows.application.optimization import Optimization
 from qwright.workflows.application.problem import Problem, settings_for
 
 TRIAL_BLOCKS = 4
@@ -39,21 +38,12 @@ def gather_evidence(
 
 def trial(
     application: Application, problem: Problem, blueprint: Blueprint, reference: Reference
-) -> list[str]:
-    """What is wrong with a program, from a short run; the reference's value is never told."""
+) -> Evidence:
+    """The evidence on a short run of a program."""
     # From a cold start even the first blocks move, so that there is something to audit.
     settings = application.settings.model_copy(
         update={"start": "cold", "solver": "qaoa", "sampler": "qaoa"}
     )
     brief = {"start": "cold", "decompose": "iterative", "max_blocks": TRIAL_BLOCKS}
     ran, answer = launch(replace(application, options=application.options.model_copy(update=brief)))
-    evidence = gather_evidence(problem, blueprint, answer or ran.failure or "", reference, settings)
-    cut_short = isinstance(problem, Optimization)
-    faults = [
-        f"{check.name}: {check.detail}"
-        for check in evidence.checks
-        if not check.passed and not (cut_short and check.name == "feasible")
-    ]
-    if not faults and not cut_short and evidence.verdict == "mismatch":
-        return ["The answer is short of the exact one: try a richer circuit or a longer search."]
-    return faults
+    return gather_evidence(problem, blueprint, answer or ran.failure or "", reference, settings)

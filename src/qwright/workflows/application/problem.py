@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from qwright.agents.combination import choices
 from qwright.errors import RequirementError
 from qwright.listing import Listing
 from qwright.model.cnf import Cnf
@@ -91,3 +92,21 @@ def settings_for(problem: Problem, settings: Settings) -> Settings:
     """Where nothing discrete is to be decided, the exact solver answers in any case."""
     classical = isinstance(problem, Optimization) and problem.needs_no_circuit
     return settings.model_copy(update={"solver": "exact"}) if classical else settings
+
+
+def shown(problem: Problem, answer: Answer | str) -> object:
+    """An answer as a role is shown it: without helper variables, and with the named quantities."""
+    if isinstance(answer, str):
+        return answer
+    if not isinstance(problem, Optimization) or answer.solution is None or problem.suite:
+        return choices(answer)
+    values = problem.model.ordered(answer.solution)
+    answer = answer.model_copy(update={"solution": problem.model.solution(values)})
+    return {"not 0": choices(answer), "quantities": problem.model.quantities(values)}
+
+
+def shown_optimum(problem: Problem, reference: Reference) -> object:
+    if not isinstance(problem, Optimization) or reference.values is None:
+        return None
+    best = shown(problem, problem.answer(reference.values))
+    return {"objective": reference.objective, "solution": best}
