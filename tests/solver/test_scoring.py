@@ -23,7 +23,7 @@ def somewhere(model):
 
 
 def changed(state, bits, setting):
-    new = state.bits.copy()
+    new = state.x.copy()
     new[bits] = setting
     return State(state.problem, new)
 
@@ -32,11 +32,11 @@ def changed(state, bits, setting):
 def test_a_walker_knows_what_each_flip_does(model):
     state, weights, random = somewhere(model)
     walker = Walker(state, weights)
-    for step in random.integers(len(state.bits), size=6):
+    for step in random.integers(len(state.x), size=6):
         walker.flip(step)
         state = changed(state, step, walker.bits[step])
     for bit, effects in enumerate(zip(*walker.effects(), strict=True)):
-        after = changed(state, bit, not state.bits[bit])
+        after = changed(state, bit, not state.x[bit])
         rises = weights * (after.violations - state.violations)
         expected = (
             after.objective - state.objective,
@@ -49,7 +49,7 @@ def test_a_walker_knows_what_each_flip_does(model):
 @pytest.mark.parametrize("model", MODELS)
 def test_a_window_scores_samples_as_the_whole_problem_does(model):
     state, weights, random = somewhere(model)
-    subproblem = Subproblem.of(state, random.permutation(len(state.bits))[:4])
+    subproblem = Subproblem.of(state, random.permutation(len(state.x))[:4])
     samples = np.arange(2 ** len(subproblem.bits))
     changes, penalties = subproblem.score(samples, weights)
     for sample in samples:
@@ -64,7 +64,7 @@ def test_a_window_scores_samples_as_the_whole_problem_does(model):
 def test_the_relaxation_bounds_every_feasible_solution_with_its_reduced_costs(model):
     state, _, random = somewhere(model)
     relaxation, _ = relax(state.problem, 10)
-    for bits in random.random((200, len(state.bits))) < random.random((200, 1)):
+    for bits in random.random((200, len(state.x))) < random.random((200, 1)):
         violation, objective = State(state.problem, bits).rank
         if not violation:
             against = relaxation.reduced_costs @ (bits - relaxation.values)
@@ -94,7 +94,7 @@ def test_quadratic_terms_and_two_bit_clauses_are_exact_in_a_blocks_cost(monkeypa
     state, weights, _ = somewhere(model)
     subproblem = Subproblem.of(state, np.arange(4))
     true = sum(subproblem.score(np.arange(16), weights))
-    cost = block_cost.block_cost(subproblem, weights)
+    cost = block_cost.block_cost(subproblem, weights).as_ising()
     assert cost.diagonal == pytest.approx((true - true.mean()) / true.std())
 
 
@@ -104,7 +104,7 @@ def test_the_lowest_state_of_a_block_meets_its_budget_without_slack_qubits():
     model.maximize(dot([9, 1, 8, 2, 7, 3], bits))
     model.require(total(bits) <= 3)
     subproblem = Subproblem.of(State(lower(model).problem, np.zeros(6, bool)), np.arange(6))
-    cost = block_cost.block_cost(subproblem, np.array([10.0]))
+    cost = block_cost.block_cost(subproblem, np.array([10.0])).as_ising()
     assert (cost.num_qubits, cost.diagonal.argmin()) == (6, 0b010101)
 
 

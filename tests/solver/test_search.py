@@ -28,9 +28,8 @@ def failed_checks(model, outcome, cold=False):
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_of_selection_reaches_its_optimum(kind, start):
     model = selection(kind)
-    outcome = run_search(model, start=start)
-    assert outcome.feasible
-    assert outcome.objective == optimum(model)
+    outcome = run_search(model, until=(best := optimum(model)), start=start)
+    assert (outcome.objective, outcome.feasible) == (best, True)
 
 
 @pytest.mark.parametrize(
@@ -46,16 +45,16 @@ def test_each_kind_of_selection_reaches_its_optimum(kind, start):
     ids=["tour", "knapsack", "colouring", "makespan", "ordering", "components"],
 )
 def test_textbook_problems_reach_their_optimum(model):
-    outcome = run_search(model)
-    assert outcome.feasible
-    assert outcome.objective == optimum(model)
+    outcome = run_search(model, until=(best := optimum(model)))
+    assert (outcome.objective, outcome.feasible) == (best, True)
 
 
 @pytest.mark.parametrize("seed", range(40))
 def test_small_models_with_every_feature_reach_their_optimum(seed):
     model = random_model(seed)
     best, _ = brute_force(model)
-    outcome = run_search(model, start=["relaxation", "cold"][seed % 2], max_blocks=60)
+    start = ["relaxation", "cold"][seed % 2]
+    outcome = run_search(model, until=pytest.approx(best), start=start, max_blocks=60)
     assert outcome.feasible == (best is not None)
     assert best is None or outcome.objective == pytest.approx(best)
 

@@ -13,13 +13,15 @@ def draw(block, chances, random):
     return {f"{state:0{len(block.bits)}b}": int(drawn[state]) for state in np.flatnonzero(drawn)}
 
 
-def run_search(model, circuits=False, **options):
-    """The outcome with samples drawn from each circuit's exact distribution."""
+def run_search(model, circuits=False, until=None, **options):
+    """With samples from each circuit's exact distribution; it ends early at the value `until`."""
     search, random = Search(model, SearchOptions(**options)), np.random.default_rng(0)
     for block in search:
         angles = search.train(block)
         counts = draw(block, qaoa_probabilities(block.cost.diagonal, *angles), random)
         search.accept(block, qaoa_circuit(block.cost, *angles) if circuits else None, counts)
+        if search.best == (until, True):
+            break
     return search.outcome()
 
 

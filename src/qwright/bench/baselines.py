@@ -92,10 +92,6 @@ def _search_uniformly(model: Model, settings: Settings, seconds: float) -> list[
     from qwright.solver.samplers import drive, make_sampler
     from qwright.solver.search import Search, SearchOptions
 
-    shared = {"seed", "start", "shots", "max_blocks", "tolerance"}
-    options = SearchOptions(
-        qubits=min(settings.block_qubits, settings.qubits),
-        seconds=seconds,
-        **settings.model_dump(include=shared, exclude_none=True),
-    )
-    return drive(Search(model, options), make_sampler("uniform", settings.seed)).values
+    options = SearchOptions.of(settings, seconds=seconds, decompose="iterative")
+    outcome = drive(Search(model, options), make_sampler("uniform", settings.seed))
+    return list(map(int, outcome.values))

@@ -2,16 +2,32 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from qwright.model.model import ABSOLUTE_ROUNDING
+from qwright.model.constraint import ABSOLUTE_ROUNDING
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
+# A value for each variable; bits may be flags.
+Point = NDArray[Any]
+
+
+class SparseLines(NamedTuple):
+    """A sparse matrix as compiled loops read it."""
+
+    starts: Indices
+    places: Indices
+    entries: Floats
+
+    @classmethod
+    def of(cls, matrix: sparse.csr_array) -> "SparseLines":
+        starts, places = matrix.indptr.astype(np.intp), matrix.indices.astype(np.intp)
+        return cls(starts, places, matrix.data.astype(float))
 
 
 @dataclass(frozen=True)
@@ -32,11 +48,12 @@ class ArrayProblem:
 
     Subject to lower ≤ rows·x ≤ upper, where each of the first rows also has a coverage term:
     row r adds item_rows[r]·covered. An item is covered when one of its bits is set.
+    Only a problem that `is_binary` has items, and can be simplified, clamped and split.
     """
 
     constant: float
     linear: Floats
-    pairs: sparse.csr_array  # symmetric, with an empty diagonal
+    pairs: sparse.csr_array  # symmetric; a bit has nothing on the diagonal
     squares: Squares
     items: sparse.csr_array  # items x bits, of ones
     item_costs: Floats
@@ -46,22 +63,58 @@ class ArrayProblem:
     upper: Floats
     # By how much each row may be missed through rounding.
     tolerances: Floats
+    # Each variable's range and kind.
+    low: Floats
+    high: Floats
+    continuous: Flags
+    # Lines of three variables, of which the first is always the product of the other two.
+    products: Indices
 
     @property
     def size(self) -> int:
         return len(self.linear)
 
     @cached_property
+    def binary(self) -> Flags:
+        binary: Flags = (self.low == 0) & (self.high == 1) & ~self.continuous
+        return binary
+
+    @property
+    def is_binary(self) -> bool:
+        return bool(self.binary.all()) and not self.products.size
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether the objective is."""
+        return not (self.pairs.nnz or self.squares.matrix.nnz or self.item_costs.any())
+
+    @cached_property
+    def clauses(self) -> Flags:
+        """The rows that ask for at least one of their bits."""
+        lengths = np.diff(self.rows.indptr)
+        clauses: Flags = ((self.rows == 1).sum(axis=1) == lengths) & (lengths > 0)
+        clauses[: len(self.item_rows)] = False
+        clauses &= (self.lower == 1) & np.isinf(self.upper)
+        return clauses
+
+    @cached_property
     def bit_items(self) -> sparse.csr_array:
         return self.items.T.tocsr()
 
     @cached_property
-    def bit_rows(self) -> sparse.csr_array:
+    def columns(self) -> sparse.csr_array:
         return self.rows.T.tocsr()
 
     @cached_property
-    def bit_squares(self) -> sparse.csr_array:
+    def square_columns(self) -> sparse.csr_array:
         return self.squares.matrix.T.tocsr()
+
+    @cached_property
+    def shares(self) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """Matrices that average over each row's variables, and over each variable's rows."""
+        patterns = abs(self.rows.sign()), abs(self.columns.sign())
+        rows, columns = (p / np.maximum(p.sum(axis=1), 1)[:, None] for p in patterns)
+        return rows.tocsr(), columns.tocsr()
 
     @cached_property
     def row_steps(self) -> Floats:
@@ -73,17 +126,37 @@ class ArrayProblem:
             steps[: len(self.item_rows)] += covering.max(axis=0)
         return steps
 
-    def objective(self, bits: Flags, covered: Flags) -> float:
+    def gradient(self, x: Floats) -> Floats:
+        """Of the objective, without coverage."""
+        squares = self.squares
+        slopes = 2 * squares.weights * (squares.matrix @ x + squares.offsets)
+        gradient: Floats = self.linear + self.pairs @ x + self.square_columns @ slopes
+        return gradient
+
+    def with_products(self, x: Floats) -> Floats:
+        x = x.copy()
+        for product, first, second in self.products.tolist():
+            x[product] = x[first] * x[second]
+        return x
+
+    def row_effects(self, matrix: sparse.csr_array) -> tuple[Flags, Flags]:
+        """Whether each column moves some row away from a bound, and whether towards one."""
+        count = matrix.shape[0]
+        floors, ceilings = np.isfinite(self.lower[:count]), np.isfinite(self.upper[:count])
+        rises, falls = (matrix > 0).T, (matrix < 0).T
+        return rises @ floors | falls @ ceilings, rises @ ceilings | falls @ floors
+
+    def objective(self, bits: Point, covered: Flags) -> float:
         x = bits.astype(float)
         polynomial = self.linear @ x + x @ (self.pairs @ x) / 2 + self.squares.value(x)
         return float(self.constant + polynomial + self.item_costs @ covered)
 
-    def row_values(self, bits: Flags, covered: Flags) -> Floats:
+    def row_values(self, bits: Point, covered: Flags) -> Floats:
         values: Floats = self.rows @ bits.astype(float)
         values[: len(self.item_rows)] += self.item_rows @ covered
         return values
 
-    def rank(self, bits: Flags, covered: Flags | None = None) -> tuple[float, float]:
+    def rank(self, bits: Point, covered: Flags | None = None) -> tuple[float, float]:
         """Lower is better: the violation, in steps of one bit, and then the objective."""
         covered = self.items @ bits.astype(float) > 0 if covered is None else covered
         violations, steps = self.violations(self.row_values(bits, covered)), self.row_steps
@@ -109,7 +182,7 @@ class ArrayProblem:
         fixed[free] = False
         x = fixed.astype(float)
         covered = self.items @ x > 0
-        values, sums = self.row_values(fixed, covered), self.bit_squares[free].T.tocsr()
+        values, sums = self.row_values(fixed, covered), self.square_columns[free].T.tocsr()
         open_ = np.diff(sums.indptr) > 0
         offsets = self.squares.offsets + self.squares.matrix @ x
         squares = Squares(self.squares.weights[open_], sums[open_], offsets[open_])
@@ -121,10 +194,14 @@ class ArrayProblem:
             items=self.bit_items[free].T.tocsr()[~covered],
             item_costs=self.item_costs[~covered],
             item_rows=self.item_rows[:, ~covered],
-            rows=self.bit_rows[free].T.tocsr(),
+            rows=self.columns[free].T.tocsr(),
             lower=self.lower - values,
             upper=self.upper - values,
             tolerances=self.tolerances,
+            low=self.low[free],
+            high=self.high[free],
+            continuous=self.continuous[free],
+            products=self.products,
         ).simplified()
 
     def component(self, bits: Indices) -> "ArrayProblem":

@@ -1,23 +1,26 @@
 """A model as arrays, with no slack and no penalties, and the way back to its variables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from qwright.compiler.arrays import ArrayProblem, Flags, Floats, Squares
+from qwright.compiler.arrays import ArrayProblem, Floats, Point, Squares
 from qwright.compiler.decoder import Decoder
 from qwright.compiler.reductions.base import reduce
+from qwright.compiler.reductions.coverage import ExpandCoverage
 from qwright.compiler.reductions.degree import ReduceDegree
 from qwright.compiler.reductions.extremes import RemoveExtremes
 from qwright.compiler.reductions.integers import EncodeIntegers
+from qwright.compiler.reductions.products import NameProducts
 from qwright.compiler.reductions.soft import PriceSoftConstraints
 from qwright.model import Cover, Expr, Model
-from qwright.model.model import ABSOLUTE_ROUNDING, ROUNDING
-from qwright.model.parts import Terms
+from qwright.model.constraint import ABSOLUTE_ROUNDING, CONTINUOUS_TOLERANCE, ROUNDING
+from qwright.model.parts import LARGEST_INTEGER, Terms
 
 
 @dataclass(frozen=True)
@@ -26,13 +29,15 @@ class LoweredModel:
 
     model: Model
     problem: ArrayProblem
-    decoder: Decoder
+    # None where the problem's first variables are the model's own.
+    decoder: Decoder | None
 
     @cached_property
     def encoding(self) -> list[tuple[int | None, int]] | None:
         """Each bit's variable (None: auxiliary) and weight in it; None if bit i is variable i."""
         variables = self.model.variables
-        if self.problem.size == len(variables) and all(v.is_binary for v in variables):
+        plain = self.problem.size == len(variables) and all(v.is_binary for v in variables)
+        if plain or not self.decoder:
             return None
         encoding: list[tuple[int | None, int]] = [(None, 0)] * self.problem.size
         for number, variable in enumerate(self.decoder.variables):
@@ -40,29 +45,42 @@ class LoweredModel:
                 encoding[bit] = (number, weight)
         return encoding
 
-    def decode(self, bits: Flags) -> list[int]:
+    def decode(self, x: Point) -> list[Any]:
         """The value of each of the model's variables, in order."""
-        return list(self.decoder.decode(bits.astype(int).tolist()).values())
+        if self.decoder:
+            return list(self.decoder.decode(x.astype(int).tolist()).values())
+        return self.model.ordered(x[: len(self.model.variables)].tolist())
 
-    def evaluate(self, bits: Flags) -> tuple[float, bool]:
+    def evaluate(self, x: Point) -> tuple[float, bool]:
         """The objective in the user's sense, and whether every constraint holds."""
-        if self.encoding is None:
-            violation, objective = self.problem.rank(bits)
-            return self.model.sign * objective, not violation
-        # An auxiliary bit can be wrong while the model's own variables are right.
-        values = self.decode(bits)
+        problem = self.problem
+        if not self.encoding and problem.size == len(self.model.variables) + len(problem.products):
+            violation, objective = problem.rank(x)
+            if self.decoder or not violation:
+                return self.model.sign * objective, not violation
+        # An auxiliary variable can be wrong while the model's own are right.
+        values = self.decode(x)
         return self.model.evaluate(values), not self.model.violations(values)
 
 
-def lower(model: Model) -> LoweredModel:
-    """Rewrite any model over bits. In an all-binary model, bit i is variable i."""
-    steps = [PriceSoftConstraints(), RemoveExtremes(), EncodeIntegers(), ReduceDegree()]
-    reduced, decoder = reduce(model, steps)
-    return LoweredModel(model, as_arrays(reduced).simplified(), decoder)
+def lower(model: Model, as_bits: bool = True) -> LoweredModel:
+    """Rewrite a model over bits if it is wanted or has no others, and else keep its variables."""
+    reduced = RemoveExtremes().apply(PriceSoftConstraints().apply(model))
+    if as_bits or all(variable.is_binary for variable in reduced.variables):
+        reduced, decoder = reduce(reduced, [EncodeIntegers(), ReduceDegree()])
+        decoder = decoder.model_copy(
+            update={"variables": decoder.variables[: len(model.variables)]}
+        )
+        return LoweredModel(model, as_arrays(reduced).simplified(), decoder)
+    naming = NameProducts()
+    problem = as_arrays(naming.apply(ExpandCoverage().apply(reduced)))
+    products = [(product, *pair) for pair, product in naming.products.items()]
+    problem = replace(problem, products=np.array(products, np.intp).reshape(-1, 3))
+    return LoweredModel(model, problem, None)
 
 
 def as_arrays(model: Model) -> ArrayProblem:
-    """Store an all-binary model with a quadratic objective and hard linear constraints.
+    """Store a model with a quadratic objective and hard linear constraints.
 
     Rows keep their order, but those with coverage come first. This is the one place where a
     maximization is negated.
@@ -74,6 +92,10 @@ def as_arrays(model: Model) -> ArrayProblem:
     rows, constants = _stack([constraint.expr.terms for constraint in constraints], size)
     bounds = np.array([[c.lower for c in constraints], [c.upper for c in constraints]]) - constants
     items, weights = _items([objective, *(c.expr for c in covering)], size)
+    continuous = np.array([variable.is_continuous for variable in model.variables], bool)
+    ranges = np.array([variable[1:] for variable in model.variables], float).reshape(-1, 2).T
+    ranges = np.where(continuous, ranges, ranges.clip(-LARGEST_INTEGER, LARGEST_INTEGER))
+    rounding = ABSOLUTE_ROUNDING + ROUNDING * np.nan_to_num(abs(bounds), posinf=0).max(axis=0)
     return ArrayProblem(
         constant=sign * objective.constant,
         linear=sign * linear,
@@ -88,7 +110,12 @@ def as_arrays(model: Model) -> ArrayProblem:
         rows=rows,
         lower=bounds[0],
         upper=bounds[1],
-        tolerances=ABSOLUTE_ROUNDING + ROUNDING * np.nan_to_num(abs(bounds), posinf=0).max(axis=0),
+        tolerances=rounding.clip(max=1e-3)
+        + CONTINUOUS_TOLERANCE / 2 * (abs(rows) @ continuous > 0),
+        low=ranges[0].copy(),
+        high=ranges[1].copy(),
+        continuous=continuous,
+        products=np.zeros((0, 3), np.intp),
     )
 
 

@@ -65,8 +65,8 @@ def _forced(problem: ArrayProblem) -> tuple[Flags, Flags]:
 def _one_sided(problem: ArrayProblem) -> tuple[Flags, Flags]:
     """The bits that setting never helps, and those that it never harms."""
     least, most = _cost_range(problem)
-    helps, harms = _row_effects(problem, problem.rows)
-    item_helps, item_harms = _row_effects(problem, sparse.csr_array(problem.item_rows))
+    helps, harms = problem.row_effects(problem.rows)
+    item_helps, item_harms = problem.row_effects(sparse.csr_array(problem.item_rows))
     helps |= problem.bit_items @ item_helps > 0
     harms |= problem.bit_items @ item_harms > 0
     return (least >= 0) & ~helps, (most <= 0) & ~harms
@@ -90,26 +90,9 @@ def _cost_range(problem: ArrayProblem) -> tuple[Floats, Floats]:
     return least, most
 
 
-def _row_effects(problem: ArrayProblem, matrix: sparse.csr_array) -> tuple[Flags, Flags]:
-    """Whether each column moves some row away from a bound, and whether towards one."""
-    count = matrix.shape[0]
-    floors, ceilings = np.isfinite(problem.lower[:count]), np.isfinite(problem.upper[:count])
-    rises, falls = (matrix > 0).T, (matrix < 0).T
-    return rises @ floors | falls @ ceilings, rises @ ceilings | falls @ floors
-
-
-def _clauses(problem: ArrayProblem) -> Flags:
-    """The rows that ask for at least one of their bits."""
-    lengths = np.diff(problem.rows.indptr)
-    clauses: Flags = ((problem.rows == 1).sum(axis=1) == lengths) & (lengths > 0)
-    clauses[: len(problem.item_rows)] = False
-    clauses &= (problem.lower == 1) & np.isinf(problem.upper)
-    return clauses
-
-
 def _without_implied_clauses(problem: ArrayProblem) -> ArrayProblem:
     """A clause holds whenever one over fewer of its bits does."""
-    clauses = np.flatnonzero(_clauses(problem))
+    clauses = np.flatnonzero(problem.clauses)
     keep = np.ones(len(problem.lower), bool)
     keep[clauses] = False
     clauses = clauses[distinct_rows(problem.rows[clauses])[0]]
@@ -121,16 +104,16 @@ def _without_implied_clauses(problem: ArrayProblem) -> ArrayProblem:
 def _dominated(problem: ArrayProblem) -> Flags:
     """The bits that only cover things, all of which a bit that is no dearer covers too."""
     dominated = np.zeros(problem.size, bool)
-    clauses = _clauses(problem)
+    clauses = problem.clauses
     limits = problem.with_rows(~clauses)
-    _, item_harms = _row_effects(problem, sparse.csr_array(problem.item_rows))
+    _, item_harms = problem.row_effects(sparse.csr_array(problem.item_rows))
     if item_harms.any() or (problem.item_costs > 0).any():
         return dominated
-    plain = np.diff(problem.pairs.indptr) + np.diff(problem.bit_squares.indptr) == 0
-    plain &= (problem.linear >= 0) & ~_row_effects(limits, limits.rows)[0]
+    plain = np.diff(problem.pairs.indptr) + np.diff(problem.square_columns.indptr) == 0
+    plain &= (problem.linear >= 0) & ~limits.row_effects(limits.rows)[0]
     bits = np.flatnonzero(plain)
     sets = sparse.vstack([problem.items, problem.rows[clauses]]).T.tocsr()[bits]
-    uses = sparse.hstack([problem.linear[:, None], abs(limits.bit_rows)], format="csr")[bits]
+    uses = sparse.hstack([problem.linear[:, None], abs(limits.columns)], format="csr")[bits]
     small, large = _subsets(sets)
     extra = uses[large] - uses[small]
     sizes = np.diff(sets.indptr)

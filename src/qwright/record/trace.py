@@ -2,9 +2,11 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, FiniteFloat
 
 START = -1
+
+Number = int | FiniteFloat
 
 # "bound": no gain beyond the tolerance was left. Only "deadline" depends on the clock.
 StopReason = Literal["presolve", "bound", "blocks", "deadline"]
@@ -29,11 +31,15 @@ class BlockRecord(BaseModel):
 
     # The block whose outcome this one starts from: the search may go back to an earlier state.
     parent: int
-    # Qubit q stands for bit bits[q].
+    # Qubit q is the new value of bit bits[q], or else switches on a move that changes it.
     bits: list[int]
     shots: int
-    # The sample that replaced those bits, or None where the state was kept.
+    # The sample that was taken, or None where the state was kept.
     accepted: str | None
+    # Where the qubits are moves and a sample was taken: what each move adds to which variables.
+    moves: list[list[tuple[int, int]]] | None = None
+    # The new values of the continuous variables and the trace's `followers`, after those moves.
+    followed: list[tuple[int, Number]] = []
     # The state after this block, in the user's sense and units.
     objective: float
     feasible: bool
@@ -57,6 +63,14 @@ class Trace(BaseModel):
     components: int
     # The bits that are 1 at the start.
     start: list[int]
+    # Where integers or continuous variables were searched as such, the start is this instead, and
+    # `num_bits` counts the model's variables and then auxiliary ones.
+    start_values: list[Number] | None = None
+    # Whether rounding failed, so that an integer solver's first feasible point is the start.
+    start_by_solver: bool = False
+    # The variables that others define. No move changes them.
+    followers: list[int] = []
+    move_kinds: list[str] = []
     start_objective: float
     start_feasible: bool
     blocks: list[BlockRecord]
@@ -67,7 +81,7 @@ class Trace(BaseModel):
 class Outcome(BaseModel):
     """A search's answer: a value for each variable, and the objective in the user's sense."""
 
-    values: list[int]
+    values: list[Number]
     objective: float
     feasible: bool
     trace: Trace

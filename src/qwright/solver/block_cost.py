@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qwright.compiler.arrays import Flags, Floats
+from qwright.compiler.arrays import Floats
 from qwright.solver.ising import Ising
-from qwright.solver.subproblem import Subproblem
+from qwright.solver.subproblem import Subproblem, unpack
 
 # The least spread of a limit's squared margin, as a share of that of the rest of the cost.
 STIFFNESS = 0.15
@@ -33,7 +33,10 @@ class Quadratic:
     def tilted(self, linear: Floats) -> "Quadratic":
         return Quadratic(self.linear + linear, self.pairs)
 
-    def thinned(self, degree: int, current: Flags) -> "Quadratic":
+    def as_ising(self) -> Ising:
+        return Ising.from_qubo(self.linear, self.pairs / 2).normalized()
+
+    def thinned(self, degree: int, current: Floats) -> "Quadratic":
         """With at most `degree` couplings a bit, the strongest first.
 
         For a coupling that is dropped, each bit sees the other halfway from `current` to random.
@@ -56,14 +59,15 @@ class Quadratic:
         return float(np.sqrt((self.slopes**2).sum() / 4 + (self.pairs**2).sum() / 32))
 
 
-def block_cost(subproblem: Subproblem, weights: Floats, max_degree: int | None = None) -> Ising:
+def block_cost(subproblem: Subproblem, weights: Floats) -> Quadratic:
     """A quadratic stand-in for the objective plus each row's violation times its weight."""
     rows, matrix, weights = subproblem.rows, subproblem.matrix, weights[subproblem.rows]
     tolerances = subproblem.problem.tolerances[rows]
     lower = subproblem.problem.lower[rows] - subproblem.offsets
     upper = subproblem.problem.upper[rows] - subproblem.offsets
+    patterns = unpack(subproblem.patterns, len(subproblem.bits))
     cost = Quadratic(subproblem.linear, subproblem.pairs)
-    cost += _all_false(subproblem.unpack(subproblem.patterns), -subproblem.pattern_costs)
+    cost += _all_false(patterns, -subproblem.pattern_costs)
 
     # Most rows of a covering or logical model forbid just one setting of their bits.
     least, most = np.minimum(matrix, 0).sum(axis=1), np.maximum(matrix, 0).sum(axis=1)
@@ -76,13 +80,9 @@ def block_cost(subproblem: Subproblem, weights: Floats, max_degree: int | None =
     cost += _all_false(literals[clauses], fines[clauses])
 
     limits = (part[~clauses] for part in (matrix, subproblem.pattern_rows, lower, upper, weights))
-    cost = _with_limits(cost, subproblem.unpack(subproblem.patterns), *limits)
-    cost = cost.tilted(
-        INERTIA * cost.spread * np.where(subproblem.setting(subproblem.current), -1, 1)
-    )
-    if max_degree is not None:
-        cost = cost.thinned(max_degree, subproblem.setting(subproblem.current))
-    return Ising.from_qubo(cost.linear, cost.pairs / 2).normalized()
+    cost = _with_limits(cost, patterns, *limits)
+    towards_current = np.where(subproblem.setting(subproblem.current), -1, 1)
+    return cost.tilted(INERTIA * cost.spread * towards_current)
 
 
 def _with_limits(

@@ -18,7 +18,7 @@ from qwright.compiler.exports import to_bqm
 from qwright.compiler.lowering import lower
 from qwright.compiler.qubo import Qubo, compile_model
 from qwright.model import Model
-from qwright.model.model import ROUNDING
+from qwright.model.constraint import ROUNDING
 from qwright.solver.classical_loops import Walk, descend, flip, penalty_of
 
 POPULATION = 50
@@ -78,7 +78,8 @@ class _Landscape:
 
     def bits_in(self, sample: Mapping[str, int]) -> Flags:
         """From a sample of the compiled QUBO, which has slack and coverage bits too."""
-        return np.array([sample.get(name, 0) for name in self._lowered.decoder.bits], bool)
+        names = self._lowered.decoder.bits if self._lowered.decoder else []
+        return np.array([sample.get(name, 0) for name in names], bool)
 
     def greedy(self) -> _Candidate:
         """From no bits, which suits a cover, or from the best without limits, for a budget."""

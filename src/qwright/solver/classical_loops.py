@@ -5,9 +5,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from qwright.compiler.arrays import ArrayProblem, Flags, Floats, Indices
+from qwright.compiler.arrays import ArrayProblem, Flags, Floats, Indices, SparseLines
 from qwright.solver.kernel_cache import compiled
 
 _loop = compiled()
@@ -18,26 +17,13 @@ _step = compiled(_nrt=False, forceinline=True)
 _NOISE = 1e-12
 
 
-class ByBit(NamedTuple):
-    """A sparse matrix with a line for each bit."""
-
-    starts: Indices
-    places: Indices
-    entries: Floats
-
-    @classmethod
-    def of(cls, matrix: sparse.csr_array) -> "ByBit":
-        starts, places = matrix.indptr.astype(np.intp), matrix.indices.astype(np.intp)
-        return cls(starts, places, matrix.data.astype(float))
-
-
 class Walk(NamedTuple):
     """A problem in arrays, and a setting of its bits with the running sums that score it."""
 
-    pairs: ByBit
-    squares: ByBit
-    rows: ByBit
-    items: ByBit
+    pairs: SparseLines
+    squares: SparseLines
+    rows: SparseLines
+    items: SparseLines
     square_weights: Floats
     # Line 0 is the objective's, and line 1 + r that of row r, for the rows with coverage.
     item_weights: Floats
@@ -62,10 +48,10 @@ class Walk(NamedTuple):
         plain = problem.rows.multiply((np.arange(len(steps)) >= covering)[:, None]).T.tocsr()
         plain.eliminate_zeros()
         return cls(
-            pairs=ByBit.of(problem.pairs),
-            squares=ByBit.of(problem.bit_squares),
-            rows=ByBit.of(plain),
-            items=ByBit.of(problem.bit_items),
+            pairs=SparseLines.of(problem.pairs),
+            squares=SparseLines.of(problem.square_columns),
+            rows=SparseLines.of(plain),
+            items=SparseLines.of(problem.bit_items),
             square_weights=problem.squares.weights.astype(float),
             item_weights=np.ascontiguousarray(np.vstack([problem.item_costs, problem.item_rows])),
             covering_linear=problem.rows[:covering].toarray().astype(float),

@@ -45,14 +45,16 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
 
 
 def warm() -> Path | None:
-    """The folder, with the kernel compiled in it, or None where none can be written.
+    """The folder, with the kernel and the moves compiled in it, or None where none can be written.
 
     Numba unpickles its cache, so untrusted code gets a copy, and never this folder itself.
     """
     if (folder := _folder()) and not (folder / _READY).exists():
         from qwright.solver.kernel import compile_loops
+        from qwright.solver.proposals import compile_move_loops
 
         compile_loops()
+        compile_move_loops()
         with contextlib.suppress(OSError):
             (folder / _READY).touch()
     return folder
@@ -75,6 +77,7 @@ def _folder() -> Path | None:
 def _fingerprint() -> str:
     """Changes whenever the compiled code goes stale; the host stands for its processor."""
     source = Path(__file__).with_name("kernel_loops.py")
-    code = source.read_bytes() + source.with_name("kernel_vectors.py").read_bytes()
-    facts = (source, source.stat().st_mtime, code, version("numba"), sys.version, platform.node())
+    sources = [source, *map(source.with_name, ["kernel_vectors.py", "move_loops.py"])]
+    code = [(file.stat().st_mtime, file.read_bytes()) for file in sources]
+    facts = (source, code, version("numba"), sys.version, platform.node())
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]

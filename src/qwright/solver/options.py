@@ -43,7 +43,7 @@ class SearchOptions(BaseModel):
     decompose: Literal["iterative", "disjoint"] = "iterative"
     shots: PositiveInt = 512
     layers: PositiveInt = 3
-    max_blocks: PositiveInt = 1000
+    max_blocks: PositiveInt = 2500
     round_blocks: PositiveInt = 1
     max_rounds: PositiveInt | None = None
     tolerance: NonNegativeFloat = 1e-3

@@ -8,21 +8,23 @@ from itertools import islice
 import numpy as np
 from qiskit import QuantumCircuit
 
+from qwright.compiler.arrays import Floats
 from qwright.compiler.lowering import lower
 from qwright.errors import QwrightError
 from qwright.model import Model
 from qwright.record.trace import START, BlockRecord, Outcome, Trace, Witness
 from qwright.solver import clock, training
-from qwright.solver.block_cost import block_cost
 from qwright.solver.circuit import to_qasm
+from qwright.solver.descent import Choices
+from qwright.solver.group import Group
 from qwright.solver.ising import Ising
 from qwright.solver.kernel import qaoa_probabilities
 from qwright.solver.merge import merge, outcome_of
+from qwright.solver.moves import MoveBlock
 from qwright.solver.options import SearchOptions
 from qwright.solver.schedule import Schedule
-from qwright.solver.start import Group, Start
-from qwright.solver.state import State
-from qwright.solver.subproblem import Samples, Subproblem
+from qwright.solver.start import Start
+from qwright.solver.subproblem import Samples, unpack
 
 __all__ = ["Block", "Search", "SearchOptions"]
 
@@ -30,13 +32,15 @@ log = logging.getLogger(__name__)
 
 # Past this size a block's states are too many to score, so its chances are not recorded.
 MAX_LISTED_QUBITS = 16
+# Moves take longer to score than flips, so the chances of only one block in this many are.
+LISTED_MOVE_BLOCKS = 10
 # Writing OpenQASM takes longer than running the circuit, so only the first moves keep theirs.
 MOVES_WITH_QASM = 2
 
 
 @dataclass(frozen=True)
 class Block:
-    """A few of the model's bits, as a normalized cost: qubit q stands for bit bits[q]."""
+    """A few choices, as a normalized cost: qubit q is bit bits[q], or a move that changes it."""
 
     number: int
     bits: list[int]
@@ -50,8 +54,7 @@ class _PendingBlock:
 
     block: Block
     group: Group
-    state: State
-    subproblem: Subproblem
+    choices: Choices
     angles: training.Angles | None = None
 
 
@@ -59,19 +62,28 @@ class Search:
     """Iterate to get blocks; give each one's samples to `accept`; then read `outcome()`."""
 
     def __init__(self, model: Model, options: SearchOptions | None = None) -> None:
-        self.options = options = options or SearchOptions()
+        options = options or SearchOptions()
+        has_continuous = any(variable.is_continuous for variable in model.variables)
+        if has_continuous:
+            # A linear program ties every block to every other.
+            options = options.model_copy(update={"decompose": "iterative"})
+        if model.is_ranked:
+            # The lower ranks are a tiny share of the objective.
+            options = options.model_copy(update={"tolerance": 0.0})
+        self.options = options
+        as_bits = options.decompose == "disjoint" or options.moves == ("flip",)
         self._reported = clock.now()
         self._deadline = self._reported + options.seconds
-        self._lowered = lowered = lower(model)
+        self._lowered = lowered = lower(model, as_bits and not has_continuous)
         self._start = start = Start(lowered.problem, options, self._deadline)
-        self._start_result = lowered.evaluate(start.bits)
+        self._start_result = lowered.evaluate(start.x)
         objective = model.sign * self._start_result[0]
         self._schedule = Schedule(start.groups, options, objective)
         if start.timed_out:
             self._schedule.stop("deadline")
         self._records: list[BlockRecord] = []
-        # The best bits, the block that led to them, and the block that the next one follows.
-        self._best, self._final, self._parent = start.bits, START, START
+        # The best point, the block that led to them, and the block that the next one follows.
+        self._best, self._final, self._parent = start.x, START, START
         self._angles = training.ramp(options.layers)
         self._pending: dict[int, _PendingBlock] = {}
         self._group: Group | None = None
@@ -106,49 +118,50 @@ class Search:
         """
         pending, samples = self._pending_of(block), _samples(block, counts)
         self._enter(pending.group)
-        descent, iterative = pending.group.descent, self.options.decompose == "iterative"
-        if pending.state is not descent.state:
-            pending.subproblem = Subproblem.of(descent.state, pending.subproblem.bits)
-        subproblem, (optimum_chance, uniform_chance) = pending.subproblem, _chances(pending)
-        sample = descent.pick(subproblem, samples, may_kick=self.options.round_blocks == 1)
-        bits, (objective, feasible) = self._best.copy(), self._result_after(self._parent)
-        if sample is not None:
-            bits[pending.group.bits] = descent.state.bits
-            bits[block.bits] = subproblem.setting(sample)
-            objective, feasible = self._lowered.evaluate(bits)
-        number = len(self._records)
-        witnessed = circuit is not None and (sample is not None or number == 0)
-        self._records.append(
-            BlockRecord(
-                parent=self._parent,
-                bits=block.bits,
-                shots=sum(counts.values()),
-                accepted=None if sample is None else format(sample, f"0{len(block.bits)}b"),
-                objective=objective,
-                feasible=feasible,
-                optimum_chance=optimum_chance,
-                uniform_chance=uniform_chance,
-                witness=self._witness(pending, circuit, counts) if witnessed else None,
-            )
+        group, choices, number = pending.group, pending.choices, len(self._records)
+        optimum_chance, uniform_chance = _chances(pending)
+        step = choices.pick(samples, may_kick=self.options.round_blocks == 1)
+        x, (objective, feasible) = self._best.copy(), self._result_after(self._parent)
+        if step:
+            x[group.variables] = step.state.x
+            objective, feasible = self._lowered.evaluate(x)
+        record = BlockRecord(
+            parent=self._parent,
+            bits=block.bits,
+            shots=sum(counts.values()),
+            accepted=format(step.sample, f"0{len(block.bits)}b") if step else None,
+            objective=objective,
+            feasible=feasible,
+            optimum_chance=optimum_chance,
+            uniform_chance=uniform_chance,
         )
-        if iterative:
-            if descent.advance(subproblem, sample):
-                self._best, self._final = bits, number
-            self._parent = self._final if descent.retreat() else number
+        if circuit is not None and (step or number == 0):
+            record.witness = self._witness(pending, circuit, counts)
+        if step and isinstance(choices, MoveBlock):
+            self._record_moves(record, group, choices, step.state.x)
+        self._records.append(record)
+        if self.options.decompose == "iterative":
+            if group.descent.advance(step):
+                self._best, self._final = x, number
+            self._parent = self._final if group.descent.retreat() else number
         del self._pending[block.number]
         self._report()
 
     def outcome(self) -> Outcome:
         """The best solution so far, with the trace that leads to it."""
-        start, options = self._start, self.options
+        start, options, in_bits = self._start, self.options, self._lowered.decoder is not None
         trace = Trace(
-            num_bits=len(start.bits),
+            num_bits=len(start.x),
             encoding=self._lowered.encoding,
             start_kind=options.start,
             decompose=options.decompose,
             fixed_by_presolve=start.fixed,
             components=start.components,
-            start=np.flatnonzero(start.bits).tolist(),
+            start=np.flatnonzero(start.x).tolist() if in_bits else [],
+            start_values=None if in_bits else list(map(_number, start.x.tolist())),
+            start_by_solver=start.by_solver,
+            followers=np.flatnonzero(start.followers).tolist(),
+            move_kinds=sorted({kind for group in start.groups for kind in group.used_kinds}),
             start_objective=self._start_result[0],
             start_feasible=self._start_result[1],
             blocks=self._records,
@@ -160,29 +173,42 @@ class Search:
         return outcome_of(self._lowered, self._best, trace)
 
     def _hand_out(self) -> Iterator[list[Block]]:
-        options, scheduled, last_seconds = self.options, iter(self._schedule), 0.0
+        options, scheduled, seconds_a_state = self.options, iter(self._schedule), 0.0
         for _ in range(options.max_rounds or options.max_blocks + 1):
             began = clock.now()
             blocks = [self._block(*chosen) for chosen in islice(scheduled, options.round_blocks)]
             if not blocks:
                 break
-            if began + 2 * last_seconds >= self._deadline:
+            # Simulating takes time by the state, once blocks have grown.
+            states = 2 ** max(options.qubits, *(len(block.bits) for block in blocks))
+            if began + 2 * seconds_a_state * states >= self._deadline:
                 self._schedule.stop("deadline")
                 break
             yield blocks
             if self._pending:
                 raise QwrightError("give each block's samples to accept before asking for the next")
-            last_seconds = clock.now() - began
+            seconds_a_state = (clock.now() - began) / states
         else:
             self._schedule.stop("blocks")
         self._ended = True
 
-    def _block(self, group: Group, subproblem: Subproblem) -> Block:
-        cost = block_cost(subproblem, group.descent.weights, self.options.max_degree)
+    def _block(self, group: Group, choices: Choices) -> Block:
+        cost, bits, options = choices.quadratic(), choices.bits, self.options
+        if options.max_degree is not None:
+            cost = cost.thinned(
+                options.max_degree, unpack(np.array([choices.current]), len(bits))[0]
+            )
         number = len(self._records) + len(self._pending)
-        block = Block(number, group.bits[subproblem.bits].tolist(), cost, self.options.shots)
-        self._pending[number] = _PendingBlock(block, group, group.descent.state, subproblem)
+        block = Block(number, group.variables[bits].tolist(), cost.as_ising(), options.shots)
+        self._pending[number] = _PendingBlock(block, group, choices)
         return block
+
+    def _record_moves(self, record: BlockRecord, group: Group, block: MoveBlock, x: Floats) -> None:
+        numbers, neighbourhood = group.variables, block.neighbourhood
+        record.moves = [[(int(numbers[j]), step) for j, step in move] for move in block.decisions]
+        followed = np.flatnonzero((x != group.descent.state.x) & ~neighbourhood.decided)
+        record.followed = [(int(numbers[j]), _number(float(x[j]))) for j in followed]
+        self._start.followers[numbers] = neighbourhood.followers
 
     def _enter(self, group: Group) -> None:
         """Another group's blocks follow the best solution, which ends any excursion."""
@@ -224,13 +250,20 @@ class Search:
 
 def _chances(pending: _PendingBlock) -> tuple[float | None, float | None]:
     """Of one shot drawing the block's best state: by QAOA, and uniformly. This steers nothing."""
-    if pending.angles is None or len(pending.block.bits) > MAX_LISTED_QUBITS:
+    block, choices = pending.block, pending.choices
+    skipped = isinstance(choices, MoveBlock) and block.number % LISTED_MOVE_BLOCKS
+    if pending.angles is None or len(block.bits) > MAX_LISTED_QUBITS or skipped:
         return None, None
-    best = pending.group.descent.best_settings(pending.subproblem)
-    if best[pending.subproblem.current]:
+    merits = choices.merits(np.arange(2 ** len(block.bits)))
+    best = merits <= merits.min() + pending.group.descent.noise
+    if best[choices.current]:
         return None, None
     chance = qaoa_probabilities(pending.block.cost.diagonal, *pending.angles)[best].sum()
     return min(float(chance), 1.0), float(best.mean())
+
+
+def _number(value: float) -> float:
+    return int(value) if value.is_integer() else value
 
 
 def _samples(block: Block, counts: Mapping[str, int]) -> Samples:

@@ -1,30 +1,29 @@
-"""A setting of the bits, and what flipping each one would do."""
+"""A value for each variable, and what flipping each bit would do."""
 
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
-from qwright.compiler.arrays import ArrayProblem, Flags, Floats, Indices, entries
+from qwright.compiler.arrays import ArrayProblem, Floats, Indices, Point, entries
 
 
 class State:
-    """Bits, with the sums that every score starts from."""
+    """A point, with the sums that every score starts from."""
 
-    def __init__(self, problem: ArrayProblem, bits: Flags) -> None:
-        x = bits.astype(float)
+    def __init__(self, problem: ArrayProblem, point: Point) -> None:
         self.problem = problem
-        self.bits = bits
+        self.x = x = point.astype(float)
         # How many set bits cover each item.
         self.counts: Floats = problem.items @ x
         # What setting each bit adds to the polynomial part of the objective.
         self.fields: Floats = problem.linear + problem.pairs @ x
         self.sums: Floats = problem.squares.matrix @ x + problem.squares.offsets
-        self.values = problem.row_values(bits, self.counts > 0)
+        self.activities = problem.row_values(x, self.counts > 0)
 
     @cached_property
     def rank(self) -> tuple[float, float]:
-        return self.problem.rank(self.bits, self.counts > 0)
+        return self.problem.rank(self.x, self.counts > 0)
 
     @property
     def objective(self) -> float:
@@ -32,7 +31,7 @@ class State:
 
     @cached_property
     def violations(self) -> Floats:
-        return self.problem.violations(self.values)
+        return self.problem.violations(self.activities)
 
 
 class Walker:
@@ -43,10 +42,10 @@ class Walker:
 
     def __init__(self, state: State, weights: Floats) -> None:
         self.problem = problem = state.problem
-        self.bits, self._weights = state.bits.copy(), weights
+        self.bits, self._weights = state.x > 0, weights
         self._counts, self._fields = state.counts.copy(), state.fields.copy()
-        self._sums, self._values = state.sums.copy(), state.values.copy()
-        self._curvature = problem.bit_squares.power(2) @ problem.squares.weights
+        self._sums, self._values = state.sums.copy(), state.activities.copy()
+        self._curvature = problem.square_columns.power(2) @ problem.squares.weights
         # The first line is for the objective, and the others for the rows with coverage.
         self._item_weights = np.vstack([problem.item_costs, problem.item_rows])
         self._slopes = self._item_slopes(np.arange(len(self._counts)))
@@ -61,7 +60,7 @@ class Walker:
     def effects(self) -> tuple[Floats, Floats, Floats]:
         """For each flip: the objective's change, the violation removed, and the violation added."""
         problem, signs = self.problem, np.where(self.bits, -1.0, 1.0)
-        squares = problem.bit_squares @ (2 * problem.squares.weights * self._sums)
+        squares = problem.square_columns @ (2 * problem.squares.weights * self._sums)
         cost = signs * (self._fields + squares + self._slopes[0]) + self._curvature
         relief, harm = self._penalties
         for row, slopes in enumerate(self._slopes[1:]):
@@ -72,12 +71,12 @@ class Walker:
 
     def flip(self, bit: int) -> None:
         problem, sign = self.problem, -1.0 if self.bits[bit] else 1.0
-        rows, items = _row(problem.bit_rows, bit)[0], _row(problem.bit_items, bit)[0]
+        rows, items = _row(problem.columns, bit)[0], _row(problem.bit_items, bit)[0]
         old_slopes, old_penalties = self._item_slopes(items), self._row_penalties(rows)
         self.bits[bit] ^= True
         _add_row(self._fields, problem.pairs, bit, sign)
-        _add_row(self._sums, problem.bit_squares, bit, sign)
-        _add_row(self._values, problem.bit_rows, bit, sign)
+        _add_row(self._sums, problem.square_columns, bit, sign)
+        _add_row(self._values, problem.columns, bit, sign)
         self._counts[items] += sign
         changed = items[self._counts[items] == self.bits[bit]]
         self._values[: len(problem.item_rows)] += sign * problem.item_rows[:, changed].sum(axis=1)
@@ -111,6 +110,23 @@ class Walker:
     def _penalty_change(self, rows: Indices, steps: Floats) -> Floats:
         violations, values = self.problem.violations, self._values[rows]
         return self._weights[rows] * (violations(values + steps, rows) - violations(values, rows))
+
+
+def typical_prices(problem: ArrayProblem) -> Floats:
+    """For each row, about what a unit of it costs in the objective."""
+    squares, count = problem.squares, len(problem.item_rows)
+    typical_sums = np.abs(squares.offsets + squares.matrix.sum(axis=1) / 2)
+    typical_sums += np.sqrt(squares.matrix.power(2).sum(axis=1))
+    costs = np.abs(problem.linear) + abs(problem.pairs).sum(axis=1) / 2
+    costs += problem.bit_items @ np.abs(problem.item_costs)
+    costs += abs(problem.square_columns) @ (np.abs(squares.weights) * typical_sums)
+    costs = np.where(costs > 0, costs, costs.mean() or 1.0)
+    paid, moved = abs(problem.rows.sign()) @ costs, abs(problem.rows).sum(axis=1)
+    covering = np.abs(problem.item_rows) @ problem.items
+    paid[:count] += (covering > 0) @ costs
+    moved[:count] += covering.sum(axis=1)
+    prices: Floats = np.where(moved > 0, paid, 1) / np.where(moved > 0, moved, 1)
+    return prices
 
 
 def _without(total: Floats, part: Floats) -> Floats:

@@ -38,13 +38,13 @@ class Subproblem:
 
     @classmethod
     def of(cls, state: State, bits: Indices) -> "Subproblem":
-        problem, x = state.problem, state.bits[bits].astype(float)
+        problem, x = state.problem, state.x[bits]
         current = int(x @ 2.0 ** np.arange(len(bits)))
 
         neighbours, couplings = _gathered(problem.pairs, bits)
         pairs = (bits[:, None] == neighbours) @ couplings
         linear = state.fields[bits] - pairs @ x
-        squares, sums = _gathered(problem.bit_squares, bits)
+        squares, sums = _gathered(problem.square_columns, bits)
         weighted = sums.T * problem.squares.weights[squares]
         products = weighted @ sums
         linear += 2 * weighted @ (state.sums[squares] - sums @ x) + products.diagonal()
@@ -56,14 +56,14 @@ class Subproblem:
         patterns, places = np.unique(masks, return_inverse=True)
         items, count = items[undecided], len(problem.item_rows)
 
-        touched, coefficients = _gathered(problem.bit_rows, bits)
+        touched, coefficients = _gathered(problem.columns, bits)
         rows = np.union1d(np.arange(count), touched)
         matrix = np.zeros((len(rows), len(bits)))
         matrix[np.searchsorted(rows, touched)] = coefficients
         pattern_rows = np.zeros((len(rows), len(patterns)))
         for row, weights in enumerate(problem.item_rows):
             pattern_rows[row] = np.bincount(places, weights[items], len(patterns))
-        offsets = state.values[rows] - matrix @ x - pattern_rows @ (patterns & current > 0)
+        offsets = state.activities[rows] - matrix @ x - pattern_rows @ (patterns & current > 0)
         both = np.hstack([matrix, pattern_rows])
         least, most = (offsets + clip(both, 0).sum(axis=1) for clip in (np.minimum, np.maximum))
         live = problem.violations(least, rows) + problem.violations(most, rows) > 0
@@ -83,12 +83,8 @@ class Subproblem:
             pattern_rows=pattern_rows[live],
         )
 
-    def unpack(self, samples: Samples) -> Floats:
-        """A row of 0s and 1s for each sample."""
-        return (samples[:, None] >> np.arange(len(self.bits)) & 1).astype(float)
-
     def setting(self, sample: int) -> Flags:
-        return self.unpack(np.array([sample])).ravel().astype(bool)
+        return unpack(np.array([sample]), len(self.bits)).ravel().astype(bool)
 
     def score(self, samples: Samples, weights: Floats) -> tuple[Floats, Floats]:
         """Each sample's change in the objective, and its weighted violation of `rows`."""
@@ -98,10 +94,18 @@ class Subproblem:
         return costs[:-1] - costs[-1], penalties[:-1]
 
     def _totals(self, samples: Samples, weights: Floats) -> tuple[Floats, Floats]:
-        x, covered = self.unpack(samples), (samples[:, None] & self.patterns > 0).astype(float)
+        x, covered = (
+            unpack(samples, len(self.bits)),
+            (samples[:, None] & self.patterns > 0).astype(float),
+        )
         costs = ((self.linear + x @ self.pairs / 2) * x).sum(axis=1) + covered @ self.pattern_costs
         values = self.offsets + x @ self.matrix.T + covered @ self.pattern_rows.T
         return costs, self.problem.violations(values, self.rows) @ weights[self.rows]
+
+
+def unpack(samples: Samples, size: int) -> Floats:
+    """A row of 0s and 1s for each sample."""
+    return (samples[:, None] >> np.arange(size) & 1).astype(float)
 
 
 def _gathered(matrix: sparse.csr_array, bits: Indices) -> tuple[Indices, Floats]:

@@ -58,17 +58,22 @@ def _above(expr: Expr, degree: int) -> list[Monomial]:
     return [monomial for monomial in expr.terms if len(monomial) > degree]
 
 
-def _multiplied_out(constraint: Constraint) -> list[Constraint]:
-    """Expand squares; where products must all be zero, say so linearly, with no ancilla."""
-    if constraint.expr.is_linear:
-        return [constraint]
+def expanded(constraint: Constraint) -> Expr:
+    """Its expression with the squares multiplied out, unless they are too long."""
     products = sum(math.comb(len(terms), 2) for _, terms in constraint.expr.squares)
     if products > _MOST_PRODUCTS:
         raise ModelError(
             f"The square in the constraint {constraint.name!r} has {products:,} products; the "
             f"limit is {_MOST_PRODUCTS:,}. Bound the sum itself instead of its square."
         )
-    expr = constraint.expr.expanded()
+    return constraint.expr.expanded()
+
+
+def _multiplied_out(constraint: Constraint) -> list[Constraint]:
+    """Expand squares; where products must all be zero, say so linearly, with no ancilla."""
+    if constraint.expr.is_linear:
+        return [constraint]
+    expr = expanded(constraint)
     all_positive = all(c > 0 and monomial for monomial, c in expr.terms.items())
     if expr.covers or not all_positive or not constraint.lower <= 0 == constraint.upper:
         return [replace(constraint, expr=expr)]
