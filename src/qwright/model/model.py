@@ -5,8 +5,6 @@ from numbers import Integral
 from typing import Any, Self, overload
 
 from qwright.model import storage
-from qwright.model.constraint import ABSOLUTE_ROUNDING as ABSOLUTE_ROUNDING
-from qwright.model.constraint import ROUNDING as ROUNDING
 from qwright.model.core import ModelCore, Sense
 from qwright.model.expression import Comparison, Expr, Operand, as_expr
 from qwright.model.functions import dot, maximum, total
