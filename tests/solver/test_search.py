@@ -59,7 +59,7 @@ def test_small_models_with_every_feature_reach_their_optimum(seed):
     assert best is None or outcome.objective == pytest.approx(best)
 
 
-def test_a_search_on_aer_passes_the_audit_and_keeps_two_circuits():
+def test_a_search_on_aer_passes_the_audit():
     model = selection("budgets")
     search, aer = Search(model, SearchOptions(start="cold", qubits=6, max_blocks=12)), sampler()
     for block in search:
@@ -70,7 +70,6 @@ def test_a_search_on_aer_passes_the_audit_and_keeps_two_circuits():
     assert failed_checks(model, outcome, cold=True) == []
     assert search.best == (pytest.approx(outcome.objective), True)
     assert outcome.objective > outcome.trace.start_objective == 0
-    assert sum(bool(b.witness and b.witness.qasm) for b in outcome.trace.blocks) == 2
     assert max(len(block.bits) for block in outcome.trace.blocks) == 6
 
 

@@ -40,7 +40,7 @@ class SearchOptions(BaseModel):
     max_degree: NonNegativeInt | None = None
     moves: tuple[MoveKind, ...] = ()
     start: Literal["relaxation", "cold"] = "relaxation"
-    decompose: Literal["iterative", "disjoint"] = "iterative"
+    decompose: Literal["iterative", "disjoint", "none"] = "iterative"
     shots: PositiveInt = 512
     layers: PositiveInt = 3
     max_blocks: PositiveInt = 2500

@@ -4,9 +4,9 @@ import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import numpy as np
-from qiskit import QuantumCircuit
 
 from qwright.compiler.arrays import Floats
 from qwright.compiler.lowering import lower
@@ -14,7 +14,6 @@ from qwright.errors import QwrightError
 from qwright.model import Model
 from qwright.record.trace import START, BlockRecord, Outcome, Trace, Witness
 from qwright.solver import clock, training
-from qwright.solver.circuit import to_qasm
 from qwright.solver.descent import Choices
 from qwright.solver.group import Group
 from qwright.solver.ising import Ising
@@ -26,6 +25,9 @@ from qwright.solver.schedule import Schedule
 from qwright.solver.start import Start
 from qwright.solver.subproblem import Samples, unpack
 
+if TYPE_CHECKING:
+    from qiskit import QuantumCircuit
+
 __all__ = ["Block", "Search", "SearchOptions"]
 
 log = logging.getLogger(__name__)
@@ -34,8 +36,6 @@ log = logging.getLogger(__name__)
 MAX_LISTED_QUBITS = 16
 # Moves take longer to score than flips, so the chances of only one block in this many are.
 LISTED_MOVE_BLOCKS = 10
-# Writing OpenQASM takes longer than running the circuit, so only the first moves keep theirs.
-MOVES_WITH_QASM = 2
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ class Search:
         return list(gammas), list(betas)
 
     def accept(
-        self, block: Block, circuit: QuantumCircuit | None, counts: Mapping[str, int]
+        self, block: Block, circuit: "QuantumCircuit | None", counts: Mapping[str, int]
     ) -> None:
         """Score the samples on the true model, and move to the best if that is worth it.
 
@@ -136,11 +136,11 @@ class Search:
             uniform_chance=uniform_chance,
         )
         if circuit is not None and (step or number == 0):
-            record.witness = self._witness(pending, circuit, counts)
+            record.witness = _witness(pending, counts)
         if step and isinstance(choices, MoveBlock):
             self._record_moves(record, group, choices, step.state.x)
         self._records.append(record)
-        if self.options.decompose == "iterative":
+        if self.options.decompose != "disjoint":
             if group.descent.advance(step):
                 self._best, self._final = x, number
             self._parent = self._final if group.descent.retreat() else number
@@ -154,7 +154,7 @@ class Search:
             num_bits=len(start.x),
             encoding=self._lowered.encoding,
             start_kind=options.start,
-            decompose=options.decompose,
+            decompose="disjoint" if options.decompose == "disjoint" else "iterative",
             fixed_by_presolve=start.fixed,
             components=start.components,
             start=np.flatnonzero(start.x).tolist() if in_bits else [],
@@ -226,26 +226,23 @@ class Search:
             return self._start_result
         return self._records[number].objective, self._records[number].feasible
 
-    def _witness(
-        self, pending: _PendingBlock, circuit: QuantumCircuit, counts: Mapping[str, int]
-    ) -> Witness:
-        moves = sum(record.accepted is not None for record in self._records)
-        gammas, betas = pending.angles or ([], [])
-        return Witness(
-            fields=list(pending.block.cost.fields),
-            couplings=list(pending.block.cost.couplings),
-            gammas=gammas,
-            betas=betas,
-            counts=dict(counts),
-            qasm=to_qasm(circuit) if moves < MOVES_WITH_QASM else None,
-        )
-
     def _report(self) -> None:
         if clock.now() - self._reported >= 1:
             self._reported = clock.now()
             objective, feasible = self.best
             note = "" if feasible else ", not yet feasible"
             log.info("block %d: best objective %.6g%s", len(self._records), objective, note)
+
+
+def _witness(pending: _PendingBlock, counts: Mapping[str, int]) -> Witness:
+    cost, (gammas, betas) = pending.block.cost, pending.angles or ([], [])
+    return Witness(
+        fields=list(cost.fields),
+        couplings=list(cost.couplings),
+        gammas=gammas,
+        betas=betas,
+        counts=dict(counts),
+    )
 
 
 def _chances(pending: _PendingBlock) -> tuple[float | None, float | None]:
