@@ -50,6 +50,8 @@ class JobRecord(BaseModel):
     circuits: int
     # For each circuit.
     shots: int
+    # The device's qubits that any circuit acts on.
+    qubits: list[int] = []
     # Saved before the job is sent, to find it again if its id never arrives.
     tag: str | None = None
     id: str | None = None
@@ -106,6 +108,10 @@ class Jobs:
             return
         job = self.records.get(name) or JobRecord(name=name, circuits=len(circuits), shots=shots)
         self._require_allowed(job)
+        acted_on = (
+            c.find_bit(s.qubits[0]).index for c in circuits for s in c.data if s.qubits[1:] == ()
+        )
+        job.qubits = sorted(set(acted_on))
         for number, text in enumerate(texts if self._folder else (), start=1):
             assert self._folder
             write_atomically(self._folder / JOBS / f"{name}.{number}.qasm", text)
