@@ -42,11 +42,9 @@ LEFT_OUT = {
 }
 NO_PEERS = ["-p", "no:pytest_cov", "-p", "no:pytest-testmon", "-p", "no:qwright"]
 FAILED = re.compile(r"(?m)^(?:FAILED|ERROR|SUBFAILED.*?) (tests/[^\s\[]+(?:\[.*?\])?)(?: - |$)")
-SWAPS = {
-    **{ast.Eq: ast.NotEq, ast.NotEq: ast.Eq, ast.Lt: ast.GtE, ast.GtE: ast.Lt, ast.Gt: ast.LtE},
-    **{ast.LtE: ast.Gt, ast.Is: ast.IsNot, ast.IsNot: ast.Is, ast.In: ast.NotIn},
-    **{ast.NotIn: ast.In, ast.Add: ast.Sub, ast.Sub: ast.Add, ast.And: ast.Or, ast.Or: ast.And},
-}
+SWAPS = {ast.Eq: ast.NotEq, ast.Lt: ast.GtE, ast.Gt: ast.LtE, ast.Is: ast.IsNot, ast.In: ast.NotIn}
+SWAPS |= {ast.Add: ast.Sub, ast.And: ast.Or}
+SWAPS |= {new: old for old, new in SWAPS.items()}
 
 
 @dataclass

@@ -45,7 +45,7 @@ CHANGES = {
     "a module that is gone": ("shop/late.py", None, None, "late_first late_second"),
     "a module that nothing imports": ("shop/new.py", None, "X = 1\n", ""),
     "an effect at import": ("shop/limits.py", "10\n", "10\nimport os\nos.chdir('/')\n", ALL),
-    "a syntax error": (PRICES, "return 0", "return (", ALL),
+    "an error in a line that never ran": (PRICES, "return 0", "break", ALL),
     "a conftest.py": ("tests/conftest.py", '"session"', '"module"', ALL),
     "a new conftest.py": ("conftest.py", None, "", ALL),
     "the settings": ("pytest.ini", "slow", "slow\nxfail_strict = true", ALL),

@@ -5,6 +5,7 @@ from support.data_files import write
 FILES = {
     "pytest.ini": "[pytest]\npythonpath = .\nmarkers = slow\n",
     "README.md": "A shop.\n",
+    "script.py": "import os, shop.compute as c\nprint(c.for_child(), os.environ['PYTHONPATH'])\n",
     "shop/__init__.py": "",
     "shop/prices.py": """\
 def price(count):
@@ -93,6 +94,7 @@ class Lazy:
         return self._value
 
 
+ALIAS = decorated
 LASTING = Lazy(compute.for_object)
 """,
     "shop/registry.py": """\
@@ -187,7 +189,7 @@ from shop import compute, stores
 
 @pytest.mark.parametrize("turn", [1, 2])
 def test_decorated(turn):
-    assert stores.decorated()
+    assert stores.ALIAS()
 
 
 @pytest.mark.parametrize("turn", [1, 2])
@@ -242,8 +244,7 @@ def test_thread():
 
 
 def test_child():
-    code = "import os, shop.compute as c; print(c.for_child(), os.environ['PYTHONPATH'])"
-    said = subprocess.check_output([sys.executable, "-c", code], env={"PYTHONPATH": "."})
+    said = subprocess.check_output([sys.executable, "script.py"], env={"PYTHONPATH": "."})
     assert said.split() == [b"child", b"."]
 
 

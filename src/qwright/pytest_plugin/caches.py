@@ -23,8 +23,8 @@ class Cache(NamedTuple):
 
     first: int
     last: int
-    # "global"; "object", which matters only if the first argument outlives the test; or
-    # "closure", which only the enclosing function can read.
+    # "global"; "decorated", whose hits run none of its lines; "object", which matters only if
+    # `self` outlives the test; or "closure", which only the enclosing function can read.
     kind: str
     holders: list[str]
 
@@ -62,9 +62,9 @@ def find_caches(tree: ast.Module, source: str) -> list[Cache]:
         for decorator in (" ".join(chain(each)) for each in function.decorator_list):
             if _CACHING.search(decorator):
                 on_object = _first_parameter(function) == "self" and "class" not in decorator
-                holders.setdefault("object" if on_object else "global", set()).add(function.name)
+                holders.setdefault("object" if on_object else "decorated", set()).add(function.name)
         if function.name in wrapped:
-            holders.setdefault("global", set()).update(wrapped[function.name])
+            holders.setdefault("decorated", set()).update(wrapped[function.name])
         found += [Cache(first, last, kind, sorted(names)) for kind, names in holders.items()]
     return sorted(found)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import warnings
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
@@ -143,9 +144,14 @@ def _top_name(root: Path, file: PurePosixPath) -> str:
 def _compare_module(reach: Reach, root: Path, path: str) -> bool:
     module, gone = reach.recording.module(path), not (root / path).exists()
     try:
-        edits = compare(path, module.source, "" if gone else read_source(root / path))
+        source = "" if gone else read_source(root / path)
+        # Some errors that stop an import show only in compiling, not in parsing.
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            compile(source, path, "exec", dont_inherit=True)
+        edits = compare(path, module.source, source)
     except UNREADABLE:
-        reach.everything("and it cannot be parsed")
+        reach.everything("and it cannot be compiled")
         return True
     for first, last in edits.stretches:
         reach.because(f"{path}:{first} changed").lines(path, first, last)

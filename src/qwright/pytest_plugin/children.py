@@ -86,7 +86,9 @@ def _report() -> None:
     def on_event(event: str, arguments: tuple[Any, ...]) -> None:
         if not event.startswith(("open", "os.", "subprocess", "sqlite3.connect", "sys.settrace")):
             return
-        caller = sys._getframe(1).f_globals.get("__name__", "")
+        # The interpreter opens its script before there is any frame.
+        frame = sys._getframe().f_back
+        caller = str(frame.f_globals.get("__name__")) if frame else ""
         if is_spawn(event, caller) or (event == "sys.settrace" and caller != "threading"):
             write("spawn", 0, "")
         elif event in ("open", "sqlite3.connect", "os.listdir", "os.scandir"):

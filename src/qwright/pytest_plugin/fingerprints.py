@@ -71,7 +71,7 @@ def project_files(root: Path, ignored: Collection[str]) -> dict[str, str]:
             if not is_ignored(f"{prefix}{name}/", ignored)
         ]
         for name in names:
-            if not is_ignored(prefix + name, ignored) and not name.startswith(ARCHIVE):
+            if not is_ignored(prefix + name, ignored) and not name.startswith((ARCHIVE, CHANGE)):
                 files[prefix + name] = file_digest(Path(top, name))
     return files
 

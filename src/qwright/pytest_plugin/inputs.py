@@ -89,9 +89,8 @@ class Inputs:
         return str(self._logs / f"{self.calls.owner}.log") if self.calls.owner else ""
 
     def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in _EVENTS or not self._active:
+        if event not in _EVENTS or not self._active or not (frame := sys._getframe().f_back):
             return
-        frame = sys._getframe(1)
         caller = str(frame.f_globals.get("__name__"))
         if caller == children.__name__:
             return

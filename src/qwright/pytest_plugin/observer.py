@@ -12,7 +12,7 @@ from .inputs import Inputs
 from .origins import Origins
 from .project import Project
 from .recording import HOOK, UNSEEN
-from .tracing import Tracer, unpack
+from .tracing import Tracer
 
 
 class Observer:
@@ -27,9 +27,9 @@ class Observer:
         # Owners in which some code of the project ran.
         self.busy: set[int] = set()
         self.untraced = sorted(filter(None, map(project.path_of, _imported_files())))
-        self.inputs.start()
         self.tracer.start()
-        self.seconds_per_call = self.tracer.seconds_per_call()
+        self.seconds_per_call = self.tracer.calibrate()
+        self.inputs.start()
 
     def switch(self, owner: int) -> None:
         """Credit the last stretch to its owner, and start another's."""
@@ -85,7 +85,9 @@ class Observer:
             groups[each.tobytes()].append(jump)
         file = self.origins.files.by_path.get(path)
         return {
-            "jumps": [(_mask(owners[js[0]]), list(map(unpack, js))) for js in groups.values()],
+            "jumps": [
+                (_mask(owners[js[0]]), list(map(self.tracer.unpack, js))) for js in groups.values()
+            ],
             "entered": [(_mask(each), [line]) for line, each in self.inputs.entered[path].items()],
             "kept": [(_mask(each), [line]) for line, each in file.kept.items()] if file else [],
             "origins": [(line, [*each]) for line, each in file.origins.items()] if file else [],

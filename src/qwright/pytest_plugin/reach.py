@@ -178,7 +178,8 @@ class Reach:
     def _cache(self, path: str, cache: Cache, at_import: bool) -> None:
         if cache.kind != "closure":
             for name in cache.holders:
-                self.name(name, only_in_tests=not at_import)
+                # An import may have passed a decorated function on under another name.
+                self.name(name, only_in_tests=not at_import and cache.kind != "decorated")
         else:
             self._later(self._closure, path, cache.first, at_import)
 
@@ -193,8 +194,11 @@ class Reach:
             return imported_in in ("", path) or module_name(imported_in) in source
 
         for path, line in self._search(name, re.compile(rf"{re.escape(name)}(?!\w)")):
-            if sees(path) and _in_body(self.recording.module(path), line):
+            module = self.recording.module(path)
+            if sees(path) and _in_body(module, line):
                 self._line(path, line, only_in_tests=only_in_tests)
+            elif only_in_tests and "lambda" in module.source:
+                self.hit(f"{path}:{line}", module.lines.get(line, 0))
         for path, statement in [] if only_in_tests else self._readers.get(name, []):
             # An import under the same name adds nothing to a search of every file.
             passes_on = statement.binds != [name] or statement.kind != "import" or imported_in

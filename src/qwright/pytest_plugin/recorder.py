@@ -58,11 +58,12 @@ class Recorder:
     def _observe(self) -> Observer:
         try:
             from .observer import Observer
+
+            return Observer(self.project)
         except ImportError as error:
             raise pytest.UsageError(
                 f"qwright: recording needs coverage.py with its C extension ({error})"
             ) from error
-        return Observer(self.project)
 
     # In a worker of xdist, pytest-cov starts only in this hook.
     @pytest.hookimpl(trylast=True)

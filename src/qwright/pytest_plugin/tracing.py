@@ -11,7 +11,7 @@ import threading
 import time
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from types import FrameType
 from typing import Any
@@ -19,8 +19,6 @@ from typing import Any
 from coverage.tracer import CFileDisposition, CTracer
 
 from .project import Project
-
-_LINE_BITS = 28
 
 
 class Tracer:
@@ -79,12 +77,21 @@ class Tracer:
                 for jump in jumps:
                     owners[jump].append(owner)
             if name in self._outer_names:
-                seen = jumps if self._outer.trace_arcs else {*lines_of(jumps)}
+                seen = jumps if self._outer.trace_arcs else self._lines(jumps)
                 self._outer.data.setdefault(self._outer_names[name], set()).update(seen)
         return ran
 
-    def seconds_per_call(self) -> float:
-        """What tracing adds to a small function, measured here and now."""
+    def unpack(self, jump: int) -> tuple[int, int]:
+        """The two lines of a jump, which the tracer packs side by side before their signs."""
+        bits = self._line_bits
+        signs, end, start = jump >> 2 * bits, jump >> bits & ~(-1 << bits), jump & ~(-1 << bits)
+        return -start if signs & 1 else start, -end if signs & 2 else end
+
+    def _lines(self, jumps: set[int]) -> set[int]:
+        return {line for jump in jumps for line in self.unpack(jump) if line > 0}
+
+    def calibrate(self) -> float:
+        """Trace a known function, to check the tracer. Returns the seconds that a call costs."""
         sample: dict[str, Any] = {"__file__": __file__}
         exec(compile(_SAMPLE, "<qwright>", "exec"), sample)
         self._dispositions["<qwright>"] = _disposition("<qwright>")
@@ -92,6 +99,11 @@ class Tracer:
         sys.settrace(None)
         plain = min(_time(sample["run"]) for _ in range(3))
         self.restore()
+        # The width of a line differs between versions. The highest bit is the sign of an exit.
+        jumps = self._fresh.pop("<qwright>", set())
+        self._line_bits = max(max(jumps, default=0).bit_length() // 2 - 1, 0)
+        if self._lines(jumps) != _SAMPLE_LINES:
+            raise ImportError("this version's tracer is not understood")
         return max(traced - plain, 0.0) / _SAMPLE_CALLS
 
     def _new_tracer(self) -> Any:
@@ -118,17 +130,6 @@ class Tracer:
         return _disposition(name)
 
 
-def unpack(jump: int) -> tuple[int, int]:
-    """The two lines of a jump, as the tracer packs them: 28 bits each, then their signs."""
-    mask = (1 << _LINE_BITS) - 1
-    start, end = jump & mask, jump >> _LINE_BITS & mask
-    return -start if jump >> 56 & 1 else start, -end if jump >> 57 & 1 else end
-
-
-def lines_of(jumps: set[int]) -> Iterator[int]:
-    return (line for jump in jumps for line in unpack(jump) if line > 0)
-
-
 def _disposition(name: str) -> Any:
     disposition = CFileDisposition()
     disposition.trace, disposition.source_filename = True, name
@@ -143,6 +144,7 @@ def _time(function: Callable[[], None]) -> float:
 
 
 _SAMPLE_CALLS = 500
+_SAMPLE_LINES = {3, 5, 6, 9, 10}
 _SAMPLE = f"""
 def step(number):
     if number < 0:
