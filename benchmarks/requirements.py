@@ -1,9 +1,11 @@
 """Run the 20 requirements through the `qwright` command: gap, wall time and peak memory.
 
     python benchmarks/requirements.py DATA [--seeds 0 1 2] [--start cold] [--only NAME...]
+        [--again]
 
 DATA holds requirements/reference.json and suites/. Each result is kept in --results, as
-`qwright run --json` printed it, so that an independent scorer can read it.
+`qwright run --json` printed it, so that an independent scorer can read it. With --again,
+each run is repeated from the requirement.yaml that it left, and the selections are compared.
 """
 
 import argparse
@@ -26,13 +28,15 @@ def block_advantages(run):
     ]
 
 
-def run_one(data, name, entry, seed, start, results):
+def run_one(data, name, entry, seed, start, results, again):
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "qwright", "run", data / "requirements" / f"{name}.txt"]
-        command += [f"--data={data / file}" for file in entry["data"]]
-        command += ["--json", f"--seed={seed}", f"--start={start}", f"--out={folder}/run"]
-        printed, seconds, megabytes = measure(command)
+        command = [sys.executable, "-m", "qwright", "run", "--json", f"--seed={seed}"]
+        command += [f"--start={start}", *(f"--data={data / file}" for file in entry["data"])]
+        words = data / "requirements" / f"{name}.txt"
+        printed, seconds, megabytes = measure([*command, words, f"--out={folder}/run"])
         advantages = block_advantages(Path(folder, "run"))
+        spec = [f"--spec={folder}/run/requirement.yaml", f"--out={folder}/again"]
+        repeated = json.loads(measure([*command, *spec])[0]) if again else {}
     (results / f"{name}.{start}.{seed}.json").write_text(printed)
     result = json.loads(printed)
     feasible = result.get("accepted", False)
@@ -44,7 +48,8 @@ def run_one(data, name, entry, seed, start, results):
         f"{work.get('stopped_by')}",
         flush=True,
     )
-    return gap, seconds, megabytes, (name, advantages)
+    same = feasible and repeated.get("selected") == result["selected"]
+    return gap, seconds, megabytes, (name, advantages), same
 
 
 def main():
@@ -54,17 +59,20 @@ def main():
     parser.add_argument("--start", default="relaxation")
     parser.add_argument("--only", nargs="+")
     parser.add_argument("--results", type=Path, default=Path(tempfile.mkdtemp()))
+    parser.add_argument("--again", action="store_true")
     given = parser.parse_args()
     given.results.mkdir(parents=True, exist_ok=True)
     entries = json.loads((given.data / "requirements" / "reference.json").read_text())
     rows = [
-        run_one(given.data, name, entries[name], seed, given.start, given.results)
+        run_one(given.data, name, entries[name], seed, given.start, given.results, given.again)
         for seed in given.seeds
         for name in given.only or entries
     ]
-    gaps, seconds, megabytes, advantages = zip(*rows, strict=True)
+    gaps, seconds, megabytes, advantages, same = zip(*rows, strict=True)
     for limit in (0.001, 0.005, 0.01, 0.02):
         print(f"within {limit:.1%}: {sum(gap <= limit for gap in gaps)} of {len(gaps)}")
+    if given.again:
+        print(f"the same selection from requirement.yaml: {sum(same)} of {len(same)}")
     print(f"wall time: mean {statistics.mean(seconds):.1f} s, most {max(seconds):.1f} s")
     print(f"peak memory, all processes together: {max(megabytes):.0f} MB")
     for wanted in [*(given.only or entries), "all"]:

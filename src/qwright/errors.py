@@ -40,9 +40,12 @@ class RequirementError(QwrightError):
         self,
         message: str,
         kind: Literal["ambiguous", "ungrounded", "infeasible", "unbounded"] = "ambiguous",
+        draft: str | None = None,
     ) -> None:
         super().__init__(message)
         self.kind = kind
+        # A requirement file with what was understood, and the rest marked.
+        self.draft = draft
 
 
 class WaitingForReply(QwrightError):  # noqa: N818 (a pause, not a fault)

@@ -42,6 +42,10 @@ class _Loader(yaml.SafeLoader):
             self._expanded_size[node] = written + self._repeated - repeated_before
         return node
 
+    def construct_scalar(self, node: Any) -> Any:
+        """JSON writes a rare character as two escapes, which PyYAML leaves apart."""
+        return super().construct_scalar(node).encode("utf-16", "surrogatepass").decode("utf-16")
+
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         """PyYAML keeps the last of two equal keys, which would silently drop a term or a rule."""
         node, seen = super().compose_mapping_node(anchor), set()
@@ -50,6 +54,14 @@ class _Loader(yaml.SafeLoader):
                 raise _fault(f"{key.value} is given twice", key.start_mark)
             seen.add(key.value)
         return node
+
+
+class _TextLoader(_Loader):
+    pass
+
+
+for _kind in ("bool", "int", "float", "timestamp", "value"):
+    _TextLoader.add_constructor(f"tag:yaml.org,2002:{_kind}", _TextLoader.construct_scalar)
 
 
 def _fault(problem: str, mark: Any) -> yaml.YAMLError:
@@ -61,13 +73,19 @@ def read_yaml(path: Path, schema: TypeAdapter[Content]) -> Content:
     with reading(path):
         check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
         content = path.read_bytes()
+    try:
+        return schema.validate_python(load_yaml(content, path))
+    except ValidationError as error:
+        raise InputError(f"{path}: {describe_invalid(error)}") from error
+
+
+def load_yaml(content: bytes, path: Path, *, as_text: bool = False) -> Any:
+    """Plain data from a file's bytes. With `as_text`, numbers, dates and flags stay as written."""
     if path.suffix.lower() == ".json":
         # JSON may be indented with tabs, which PyYAML refuses; none can stand inside a string.
         content = content.replace(b"\t", b" ")
     try:
-        return schema.validate_python(yaml.load(content, _Loader))
-    except ValidationError as error:
-        raise InputError(f"{path}: {describe_invalid(error)}") from error
+        return yaml.load(content, _TextLoader if as_text else _Loader)
     except (yaml.YAMLError, ValueError) as error:
         reason = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
         raise InputError(f"{path} is not valid YAML: {reason[:300]}") from error

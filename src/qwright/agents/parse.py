@@ -1,5 +1,6 @@
 """Parse: say what a requirement states, flag what it leaves open, and decide nothing."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from pydantic import BaseModel
@@ -13,6 +14,8 @@ from qwright.errors import RequirementError
 from qwright.suites.grammar.reader import read_requirement
 from qwright.suites.grounding import ground
 from qwright.suites.readback import read_back
+from qwright.suites.requirement import Requirement
+from qwright.suites.spec import parse_spec
 from qwright.suites.suite import Suite
 from qwright.suites.units import unit_of
 
@@ -31,18 +34,26 @@ class Parsed(BaseModel):
 
 
 def _by_rules(brief: Brief) -> Parsed:
-    suite, time_unit = brief.tests(), brief.settings.time_unit
-    reading = read_requirement(brief.text, suite, time_unit)
-    sentences = read_back(reading.requirement, suite, time_unit)
+    reading = read_requirement(brief.text, brief.tests(), brief.settings.time_unit)
+    return _stated(reading.requirement, brief, reading.notes)
+
+
+def from_spec(brief: Brief, source: str) -> Parsed:
+    """Parse's artifact where the brief's text is a requirement file, which needs no player."""
+    return _stated(parse_spec(brief.text, source, brief.tests(), brief.settings.time_unit), brief)
+
+
+def _stated(requirement: Requirement, brief: Brief, notes: Sequence[str] = ()) -> Parsed:
+    sentences = read_back(requirement, brief.tests(), brief.settings.time_unit)
     task = RunTask(
         decisions=["whether each test runs"],
-        sense="maximize" if reading.requirement.maximizes else "minimize",
+        sense="maximize" if requirement.maximizes else "minimize",
         objective=sentences[0],
         constraints=[StatedRule(text=sentence) for sentence in sentences[1:]],
         about_tests=True,
-        selection=reading.requirement,
+        selection=requirement,
     )
-    return Parsed(task=task, understood=sentences + reading.notes)
+    return Parsed(task=task, understood=[*sentences, *notes])
 
 
 def _by_model(agents: Agents, brief: Brief) -> Parsed:

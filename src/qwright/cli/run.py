@@ -13,6 +13,9 @@ from qwright.errors import InputError
 def run(
     file: Annotated[Path | None, Argument(help="The requirement, in plain words.")] = None,
     text: Annotated[str | None, Option(help="The requirement, in place of a file.")] = None,
+    spec: Annotated[
+        Path | None, Option(metavar="FILE", help="A test requirement as YAML or JSON.")
+    ] = None,
     data: Annotated[
         list[Path] | None, Option(metavar="FILE", help="A data file or folder; repeat for more.")
     ] = None,
@@ -46,7 +49,7 @@ def run(
         if file or data:
             raise InputError("--example brings its own requirement and data.")
         folder = Path(__file__).parents[1] / "examples" / "webshop"
-        file = None if text else folder / "requirement.txt"
+        file = None if text or spec else folder / "requirement.txt"
         data = [folder / "tests.csv", folder / "coverage.json"]
     settings: dict[str, Any] = {
         "seed": seed,
@@ -68,5 +71,6 @@ def run(
         from qwright.workflows import run as workflow
 
         conclude(
-            lambda: workflow.run(file, text=text, data=data or (), out=out, **settings), as_json
+            lambda: workflow.run(file, text=text, spec=spec, data=data or (), out=out, **settings),
+            as_json,
         )

@@ -1,5 +1,6 @@
 """`run`: from a requirement in words to a verified application."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -12,14 +13,15 @@ from qwright.agents.blueprint import BLUEPRINT
 from qwright.agents.brief import Brief
 from qwright.agents.codegen import CODEGEN, Design, GeneratedCode
 from qwright.agents.encoding import ENCODING, Encoding
+from qwright.agents.loop import RULES
 from qwright.agents.objections import remarks, weigh_objections
-from qwright.agents.parse import PARSE, stop_for_questions
+from qwright.agents.parse import PARSE, Parsed, from_spec, stop_for_questions
 from qwright.agents.players import Players
 from qwright.agents.review import REVIEW, Review
 from qwright.agents.verification import VERIFICATION, FinishedRun
 from qwright.blocks.application import OPTIONS_FILE
-from qwright.errors import InputError
-from qwright.files import read_text
+from qwright.errors import InputError, RequirementError
+from qwright.files import check_limit, read_text
 from qwright.record.answers import Answer
 from qwright.record.evidence import Evidence, Reference
 from qwright.record.folder import RunFolder
@@ -29,6 +31,7 @@ from qwright.suites.model import build_model
 from qwright.suites.model_source import model_source
 from qwright.suites.readers import read_suite
 from qwright.suites.readers.recorded import save_changes
+from qwright.suites.spec import SPEC_FILE, write_draft, write_spec
 from qwright.workflows.application.building import BuilderRunner
 from qwright.workflows.application.delivery import deliver
 from qwright.workflows.application.execution import execute, merge
@@ -40,30 +43,40 @@ from qwright.workflows.application.warming import warm_sandbox
 from qwright.workflows.common import carry_out
 
 MOST_CHARACTERS = 50_000
+MOST_SPEC_CHARACTERS = 2_000_000
 
 
 def run(
     file: str | Path | None = None,
     *,
     text: str | None = None,
+    spec: str | Path | None = None,
     data: str | Path | Iterable[str | Path] = (),
     out: str | Path | None = None,
     **settings: Any,
 ) -> RunResult:
-    """Turn a requirement, in `file` or `text`, into an application; run it; verify its answer."""
+    """Turn a requirement into an application; run it; verify its answer.
+
+    The requirement is words, in `file` or `text`, or the requirement file `spec`.
+    """
     chosen = load_settings(**settings)
-    if (file is None) == (text is None):
-        raise InputError("Give the requirement once: as a file, or with --text.")
-    words = read_text(Path(file)) if file is not None else text or ""
+    if [file, text, spec].count(None) != 2:
+        raise InputError("Give the requirement once: as a file, with --text, or with --spec.")
+    words = read_text(Path(file or spec or "")) if text is None else text
     if not words.strip():
-        raise InputError(f"{file or '--text'} holds no requirement.")
-    if len(words) > MOST_CHARACTERS:
+        raise InputError(f"{file or spec or '--text'} holds no requirement.")
+    if spec is not None:
+        check_limit(spec, len(words), MOST_SPEC_CHARACTERS, "characters")
+    elif len(words) > MOST_CHARACTERS:
         raise InputError(f"A requirement has at most {MOST_CHARACTERS:,} characters; use --data.")
+    elif re.search(r"(?m)\A(#.*\n)*format: \d+$", words):
+        raise InputError(f"{file or '--text'} is a requirement file: give it with --spec.")
     files = [Path(path) for path in ([data] if isinstance(data, str | Path) else data)]
-    if not files and chosen.model is None:
+    if not files and (chosen.model is None or spec is not None):
         raise InputError("Give the test suite with --data, or use --model for other problems.")
     save_changes(files)
     arguments = {"text": words, "data": [str(path.absolute()) for path in files]}
+    arguments |= {"spec": Path(spec).name} if spec is not None else {}
     folder = RunFolder.create(
         out, command="run", arguments=arguments, inputs=files, settings=chosen
     )
@@ -137,14 +150,40 @@ def _understand(run: RunFolder, players: Players) -> Brief:
         brief = replace(brief, suite=read_suite(files) if files else None)
     except InputError as error:
         brief = replace(brief, no_suite=error)
-    parsed = players.play(PARSE, brief)
-    stop_for_questions(parsed.task)
+    parsed = _parse(run, players, brief)
     suite = brief.tests() if parsed.task.about_tests else None
     brief = replace(brief, suite=suite, **dict(parsed))
     if suite is None or (requirement := brief.requirement) is None:
         return brief
     model = build_model(requirement, suite, unit)
     return replace(brief, model=model, builder=model_source(requirement, suite, unit))
+
+
+def _parse(run: RunFolder, players: Players, brief: Brief) -> Parsed:
+    """A run about tests leaves its requirement as a file, and a refused one leaves a draft."""
+    parsed = None
+    try:
+        if source := run.record.arguments.get("spec"):
+            parsed = run.stage("parse", Parsed, partial(from_spec, brief, source), RULES)
+        else:
+            parsed = players.play(PARSE, brief)
+        stop_for_questions(parsed.task)
+    except RequirementError as error:
+        if brief.suite and (parsed is None or parsed.task.about_tests):
+            run.write(SPEC_FILE, error.draft or write_draft(brief.text, str(error)))
+            if not source:
+                error.args = (
+                    f"{error} Finish the draft {run.path / SPEC_FILE}, and give it with --spec.",
+                )
+        raise
+    if parsed.task.selection and not parsed.objections:
+        run.write(
+            SPEC_FILE, write_spec(parsed.task.selection, brief.tests(), run.settings.time_unit)
+        )
+    elif parsed.task.about_tests:
+        why = " ".join(parsed.objections) or "Parse did not state this as a file can."
+        run.write(SPEC_FILE, write_draft(brief.text, why))
+    return parsed
 
 
 def _reference(run: RunFolder, problem: Problem) -> Reference:

@@ -1,8 +1,11 @@
 """What turning statements into a requirement needs at hand: the text, the data and the notes."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from qwright.errors import RequirementError
 from qwright.suites.grammar.parser import Parser
@@ -11,6 +14,25 @@ from qwright.suites.grammar.statements import Fixed, Quantity, Said, Statement
 from qwright.suites.grammar.tokens import SENTENCE_ENDS
 from qwright.suites.totals import is_counted
 from qwright.suites.units import name_words
+
+
+class ClauseError(RequirementError):
+    """A refusal that one clause is the cause of."""
+
+    def __init__(self, message: str, said: Said, kind: Any = "ambiguous") -> None:
+        super().__init__(message, kind)
+        self.said = said
+
+
+@contextmanager
+def about(said: Said) -> Iterator[None]:
+    """Lay any refusal at the door of this clause."""
+    try:
+        yield
+    except ClauseError:
+        raise
+    except RequirementError as error:
+        raise ClauseError(str(error), said, error.kind) from None
 
 
 @dataclass
@@ -64,7 +86,7 @@ class Context:
 
     def ask(self, said: Said, question: str) -> RequirementError:
         """The refusal of a clause that has no single meaning."""
-        return RequirementError(f"{self.quote(said)} {question}")
+        return ClauseError(f"{self.quote(said)} {question}", said)
 
     def name(self, quantity: Quantity) -> str:
         """The quantity's name in the data, noting where the user's words for it were others."""

@@ -96,7 +96,7 @@ QUESTIONS = {
         "Alternatives, exceptions and conditions are not read: state the one rule that holds."
     ),
     "then first second secondly secondary primarily tie ties tiebreak prefer prioritize": (
-        "Goals are not ranked, nor tests ordered: make one goal a limit, or give each a weight."
+        "Goals are not ranked: make one goal a limit, or give each a weight."
     ),
     "about around roughly approximately approx ~ ish ideally preferably maybe nearly almost": (
         "A limit is firm: which number is it?"
@@ -105,6 +105,31 @@ QUESTIONS = {
         "How much, and of what?"
     ),
     "optional twice before after": "Say it as a limit, or as tests that always or never run.",
+}
+
+# What the grammar does not read, and a requirement file can say.
+IN_THE_FILE = {
+    r"\b(shards?|split|workers?|in parallel|wall)\b": (
+        "Shards are `shards: N`, and wall time is a limit on the time with `per: shard`."
+    ),
+    r"\b(order|ordered|sort|sorted|earliest)\b(?! to)|\b(run|go|come) first\b": (
+        "An order is `order: {by: COLUMN}`, highest first."
+    ),
+    r"\b(depends?|prerequisite|needs? \S+ (to run )?first)\b": (
+        "That one test needs another is `dependencies: [{test: ID, needs: ID}]`."
+    ),
+    r"\b(changed?|changes|affected|touched|edited|diff)\b": (
+        "The tests that run some code are `include: [{covers: PATH}]`, also as PATH:60-110; the "
+        "best of them within a budget are the goal `{of: change, sense: max}`."
+    ),
+    r"\b(each|every|per) (test |source )?(file|module|folder|package|group|class|marker)\b": (
+        "A limit for each group has `per: file`, or folder, marker or a column's name."
+    ),
+    r"\btwice\b|\bby at least \w+ tests\b": "Coverage by several tests is a limit with `times: N`.",
+    r"\b(lines|branches|coverage) (in|of|under|for) \S*(/|\.py)": (
+        "Coverage of a part of the code is a goal or a limit with `under: PATH`."
+    ),
+    r"\b(fails?|failing) (more|less)\b": "A limit on each test's own value goes under `each_test`.",
 }
 
 # Words that give an order or pick tests out, and so have no place in a title or a remark.

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import cast
 
-from qwright.suites.grammar.context import Context
+from qwright.suites.grammar.context import Context, about
 from qwright.suites.grammar.doubts import SAY_WHICH, Stated, check_limit
 from qwright.suites.grammar.phrases import exactly
 from qwright.suites.grammar.sentences import Chain
@@ -33,7 +33,8 @@ def read_limits(
             limit = said.statement
             if correction and rules and context.parser.parse("measure", said.start):
                 limit = _corrected(cast(Limit, rules[-1][0].statement), limit)
-            stated = _in_its_sentence(limit, chain, position, context)
+            with about(said):
+                stated = _in_its_sentence(limit, chain, position, context)
             stated = replace(stated, earlier=()) if correction else stated
             _add(rules, said, _rule(stated, terms, context), correction, context)
             correction = None

@@ -1,7 +1,7 @@
 """Goals, weights and scale, stated anywhere in the text, into one objective."""
 
 from qwright.errors import RequirementError
-from qwright.suites.grammar.context import Context
+from qwright.suites.grammar.context import Context, about
 from qwright.suites.grammar.refusals import example
 from qwright.suites.grammar.sentences import Chain
 from qwright.suites.grammar.statements import Aside, Goal, Said, Scale, Weights
@@ -18,7 +18,8 @@ def read_objective(chain: Chain, context: Context) -> tuple[Form, list[Term]]:
     weights: dict[str, float] = {}
     for said in chain:
         if isinstance(goal := said.statement, Goal):
-            name = context.name(goal.of)
+            with about(said):
+                name = context.name(goal.of)
             sense = goal.sense or _better(name, said, context)
             by_rank = {"highest", "lowest", "top"} & set(context.words(said.start, said.end))
             if "top" in by_rank and context.quantities.is_cost(name):

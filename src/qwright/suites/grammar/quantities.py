@@ -66,7 +66,7 @@ class Quantities:
     """What can be totalled in one suite, by every name that it goes by."""
 
     def __init__(self, suite: Suite, time_unit: TimeUnit | None) -> None:
-        self.suite = suite
+        self.suite, self.time_unit = suite, time_unit
         self.units = {name: unit_of(name, suite, time_unit) for name in suite.numeric_columns}
         self.times = tuple(name for name, unit in self.units.items() if unit)
         self._phrases = self._usual_names()

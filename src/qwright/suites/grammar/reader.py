@@ -1,5 +1,8 @@
 """A requirement in plain words into its meaning, with no language model."""
 
+import textwrap
+from collections.abc import Iterator
+
 from pydantic import BaseModel
 
 from qwright.errors import InputError, RequirementError
@@ -13,23 +16,27 @@ from qwright.suites.grammar import (
     phrases,
 )
 from qwright.suites.grammar.context import Context
+from qwright.suites.grammar.drafts import Draft, fixed_tests
 from qwright.suites.grammar.hedges import check_hedges
 from qwright.suites.grammar.limits import read_limits
 from qwright.suites.grammar.names import TestNames, match_list
 from qwright.suites.grammar.objective import read_objective
 from qwright.suites.grammar.parser import TOO_MANY_PARTS, Matches, Parser, Rules, Terminal
 from qwright.suites.grammar.quantities import Quantities, stem
-from qwright.suites.grammar.refusals import example, unplaced
-from qwright.suites.grammar.sentences import Chain, UnplacedError, read_clauses
+from qwright.suites.grammar.refusals import FILE_CAN, example, kind_of_refusal, question_about
+from qwright.suites.grammar.sentences import Chain, Gap, UnplacedError, read_clauses
 from qwright.suites.grammar.spelling import with_repairs
 from qwright.suites.grammar.statements import Aside, Fixed, Goal, Indifferent, Unit
-from qwright.suites.grammar.tokens import Token, tokenize
+from qwright.suites.grammar.tokens import tokenize
 from qwright.suites.grounding import ground
-from qwright.suites.requirement import Group, Requirement
+from qwright.suites.requirement import Requirement
+from qwright.suites.spec import partial_draft
 from qwright.suites.suite import SECONDS, Suite, TimeUnit
 from qwright.suites.totals import is_counted
+from qwright.wording import listed
 
 LONGEST_TEXT = 20_000
+_MOST_QUESTIONS, _QUESTIONS_SAID = 20, 4
 _PARTS = (lexicon, phrases, goal_clauses, limit_clauses, each_test_clauses, fixed_clauses, asides)
 GRAMMAR = Rules().include(*(part.RULES for part in _PARTS))
 _QUICK = ("digits", "name", "all_code", "adjective", "id", "label", "labelled", "REGRESSION")
@@ -55,8 +62,29 @@ def read_requirement(text: str, suite: Suite, time_unit: TimeUnit | None = None)
             f"the requirement has {len(text):,} characters; the limit is {LONGEST_TEXT:,}"
         )
     quantities = Quantities(suite, time_unit)
-    parser, chain = _parse(text, quantities)
-    context = Context(parser, quantities, chain)
+    plurals = {f"{word}s" for word in quantities.words if len(word) > 4}
+    targets = (GRAMMAR.words | quantities.words | plurals | {"regression"}) - phrases.NUMBER_WORDS
+    known, stuck = targets | phrases.NUMBER_WORDS, []
+    try:
+        for parser in _parsers(text, quantities, targets):
+            try:
+                return _read(Context(parser, quantities, read_clauses(parser)))
+            except UnplacedError as error:
+                stuck.append((parser, error.at))
+            except RequirementError as error:
+                if str(error) != TOO_MANY_PARTS:
+                    _help(error, parser, quantities, known)
+                raise
+        parser, at = max(stuck, key=lambda place: place[0].tokens[place[1]].start)
+        refusal = RequirementError("", kind_of_refusal(parser, at, quantities, known))
+        _help(refusal, parser, quantities, known)
+    except RecursionError:
+        refusal = RequirementError(TOO_MANY_PARTS)
+    raise refusal
+
+
+def _read(context: Context) -> Reading:
+    chain, quantities = context.chain, context.quantities
     check_hedges(chain, context)
     _note_liberties(chain, context)
     form, terms = read_objective(chain, context)
@@ -66,38 +94,56 @@ def read_requirement(text: str, suite: Suite, time_unit: TimeUnit | None = None)
         terms=terms,
         constraints=constraints,
         each_test=each_test,
-        include=_fixed_tests(chain, context, runs=True),
-        exclude=_fixed_tests(chain, context, runs=False),
+        include=fixed_tests(chain, context, runs=True),
+        exclude=fixed_tests(chain, context, runs=False),
     )
     _check_asides(chain, requirement, context)
-    ground(requirement, suite)
+    ground(requirement, quantities.suite)
     _check_that_it_chooses(requirement, quantities)
     return Reading(requirement=requirement, notes=list(dict.fromkeys(context.notes)))
 
 
-def _parse(text: str, quantities: Quantities) -> tuple[Parser, Chain]:
-    """The clauses, taking each line as a sentence or else, if that fails, as wrapped prose."""
+def _help(
+    refusal: RequirementError, parser: Parser, quantities: Quantities, known: set[str]
+) -> None:
+    """Add to a refusal what was understood, each question that is left, and a draft of the two."""
+    gaps: list[Gap] = []
+    draft = Draft(Context(parser, quantities, read_clauses(parser, gaps)), gaps)
+    unplaced: list[tuple[str, str]] = []
+    sentences = [str(refusal)] * bool(str(refusal))
+    for gap in draft.gaps:
+        words = parser.quote(gap.start, gap.end)
+        asked = len(unplaced) < _MOST_QUESTIONS
+        question = gap.question or (question_about(parser, gap, quantities, known) if asked else "")
+        unplaced.append((words, question))
+        short = textwrap.shorten(words, 200, placeholder=" ...")
+        sentences.append(gap.question or f'Cannot place "{short}". {question}')
+    if str(refusal) and str(refusal) not in (question for _, question in unplaced):
+        unplaced.append((" ".join(parser.text.split()), str(refusal)))
+    sentences = list(dict.fromkeys(sentences))
+    if more := len(sentences[_QUESTIONS_SAID:]):
+        sentences[_QUESTIONS_SAID:] = [f"The draft asks about {more:,} more."]
+    if draft.clauses:
+        sentences.append(f"Understood: {listed(draft.clauses)}.")
+    elif not str(refusal) and FILE_CAN not in sentences[0]:
+        sentences.append(f'A wording that works on this data: "{example(quantities)}"')
+    if not str(refusal):
+        sentences.append("For free wording, name a language model with --model.")
+    refusal.args = (" ".join(sentences),)
+    refusal.draft = partial_draft(draft.keys, unplaced, quantities.suite, quantities.time_unit)
+
+
+def _parsers(text: str, quantities: Quantities, targets: set[str]) -> Iterator[Parser]:
+    """One that takes each line as a sentence, and then one that takes the text as wrapped prose."""
     terminals = _terminals(quantities)
-    plurals = {f"{word}s" for word in quantities.words if len(word) > 4}
-    targets = (GRAMMAR.words | quantities.words | plurals | {"regression"}) - phrases.NUMBER_WORDS
     known = targets | phrases.NUMBER_WORDS | lexicon.EVERYDAY_WORDS
     tokens = [
         token if stem(token.word) in quantities.words else with_repairs(token, known, targets)
         for token in tokenize(text)
     ]
-    unwrapped = [token for token in tokens if token.word != "\n"]
-    failures: list[tuple[int, Parser, int]] = []
-    attempt: list[Token]
-    for attempt in [tokens, unwrapped][: 1 + (unwrapped != tokens)]:
-        parser = Parser(text, attempt, GRAMMAR, terminals)
-        try:
-            return parser, read_clauses(parser)
-        except UnplacedError as error:
-            failures.append((attempt[error.at].start, parser, error.at))
-        except RecursionError:
-            raise RequirementError(TOO_MANY_PARTS) from None
-    _, parser, at = max(failures, key=lambda failure: failure[0])
-    raise unplaced(parser, at, quantities, targets | phrases.NUMBER_WORDS)
+    yield Parser(text, tokens, GRAMMAR, terminals)
+    if (unwrapped := [token for token in tokens if token.word != "\n"]) != tokens:
+        yield Parser(text, unwrapped, GRAMMAR, terminals)
 
 
 def _terminals(quantities: Quantities) -> dict[str, Terminal]:
@@ -152,17 +198,6 @@ def _note_liberties(chain: Chain, context: Context) -> None:
         if token.repairs and at not in as_written:
             meant = '" or "'.join(token.repairs)
             context.notes.append(f'"{parser.quote(at, at + 1)}" is read as "{meant}".')
-
-
-def _fixed_tests(chain: Chain, context: Context, *, runs: bool) -> list[str | Group]:
-    ids: dict[str | Group, None] = {}
-    for said in chain:
-        if isinstance(fixed := said.statement, Fixed) and fixed.runs == runs:
-            if fixed.tests.doubt:
-                raise RequirementError(fixed.tests.doubt)
-            context.notes += fixed.tests.notes
-            ids |= dict.fromkeys(fixed.tests.entries)
-    return list(ids)
 
 
 def _check_asides(chain: Chain, requirement: Requirement, context: Context) -> None:

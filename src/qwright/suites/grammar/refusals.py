@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection
+from typing import Literal
 
-from qwright.errors import RequirementError
-from qwright.suites.grammar.lexicon import PART_WORDS, QUESTIONS
+from qwright.suites.grammar.lexicon import IN_THE_FILE, PART_WORDS, QUESTIONS
 from qwright.suites.grammar.parser import Parser
 from qwright.suites.grammar.quantities import Quantities, stem
-from qwright.suites.grammar.tokens import SENTENCE_ENDS, Token
+from qwright.suites.grammar.sentences import Gap, is_mark
+from qwright.suites.grammar.tokens import Token
 from qwright.suites.grounding import unknown_test
 from qwright.suites.requirement import COUNT
 from qwright.suites.suite import Suite
@@ -16,27 +17,48 @@ from qwright.suites.units import amount_text
 from qwright.wording import listed
 
 _LONGEST_QUOTE = 40  # tokens
+FILE_CAN = "A requirement file can say this."
 _WEIGHTS = "Put each weight beside its goal, as in (weight 0.7)."
 _ID_LIKE = re.compile(r"[^\W\d]\S*(?:\d|_|::)\S*(?<![.,;!?)])")
 
 
-def unplaced(
+def kind_of_refusal(
     parser: Parser, at: int, quantities: Quantities, known: Collection[str]
-) -> RequirementError:
-    """The refusal of the words around a token: the quote, the likely cause, and a way on."""
+) -> Literal["ambiguous", "ungrounded"]:
+    """Whether the words around a token are unclear, or name what the data lacks."""
     start, end = _stretch(parser, at)
-    question = _question(parser.tokens[at:end]) or _question(parser.tokens[start:end])
     lack = _missing_test(parser, at, end, quantities.suite) or _unknown_words(
         parser, start, end, quantities, known
     )
-    sentences = [
-        f'Cannot place "{parser.quote(start, end)}".',
-        question or lack or (_WEIGHTS if "weight" in parser.quote(start, end).lower() else None),
-        f'A wording that works on this data: "{example(quantities)}"',
-        "For free wording, name a language model with --model.",
-    ]
-    message = " ".join(filter(None, sentences))
-    return RequirementError(message, "ungrounded" if lack and not question else "ambiguous")
+    return "ungrounded" if lack and not _question(parser.tokens[start:end]) else "ambiguous"
+
+
+def question_about(parser: Parser, gap: Gap, quantities: Quantities, known: Collection[str]) -> str:
+    """What to ask the writer about words that fit no clause."""
+    start, end = gap.start, min(gap.end, gap.start + 2 * _LONGEST_QUOTE, len(parser.tokens) - 1)
+    words = parser.quote(start, max(end, start + 1)).casefold()
+    keys = [how for wording, how in IN_THE_FILE.items() if re.search(wording, words)]
+    return (
+        (keys and f"{FILE_CAN} {' '.join(keys)}")
+        or _question(parser.tokens[start:end])
+        or _missing_test(parser, start, end, quantities.suite)
+        or _unknown_words(parser, start, end, quantities, known)
+        or (_WEIGHTS if "weight" in words else _bare_number(parser, start, end, quantities))
+        or "Is it a goal, a limit, or tests that always or never run?"
+    )
+
+
+def _bare_number(parser: Parser, start: int, end: int, quantities: Quantities) -> str | None:
+    for at in range(start, end):
+        for after, _ in parser.parse("number", at)[-1:]:
+            if not parser.parse("measure", at) and not parser.parse("percentage", at):
+                number = parser.quote(at, after)
+                units = ["seconds", "minutes"] * bool(quantities.times)
+                units += [coverage.noun for coverage in quantities.suite.coverages.values()][:1]
+                return (
+                    f"{''.join(f'{number} {unit}, ' for unit in units)}{number}% or {number} tests?"
+                )
+    return None
 
 
 def example(quantities: Quantities) -> str:
@@ -63,14 +85,12 @@ def example(quantities: Quantities) -> str:
 def _stretch(parser: Parser, at: int) -> tuple[int, int]:
     """The tokens between the marks of punctuation on either side of this one."""
 
-    def is_mark(token: Token) -> bool:
-        spaced = not parser.text[token.end : token.end + 1].strip()
-        return token.word in ("\n", "¶") or (token.word in {*SENTENCE_ENDS, ","} and spaced)
-
     start, end = at, at + 1
-    while start > max(at - _LONGEST_QUOTE, 0) and not is_mark(parser.tokens[start - 1]):
+    while start > max(at - _LONGEST_QUOTE, 0) and not is_mark(parser, parser.tokens[start - 1]):
         start -= 1
-    while end < min(at + _LONGEST_QUOTE, len(parser.tokens)) and not is_mark(parser.tokens[end]):
+    while end < min(at + _LONGEST_QUOTE, len(parser.tokens)) and not is_mark(
+        parser, parser.tokens[end]
+    ):
         end += 1
     return start, end
 

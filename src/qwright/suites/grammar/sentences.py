@@ -9,16 +9,19 @@ from qwright.suites.grammar.statements import (
     TEST_COUNT,
     Aside,
     Fixed,
+    Goal,
     Limit,
     Said,
     Statements,
     one_by_one,
 )
-from qwright.suites.grammar.tokens import SENTENCE_ENDS
+from qwright.suites.grammar.tokens import SENTENCE_ENDS, Token
 
 Chain = tuple[Said, ...]
 _COMPARISON_SIGNS = ("<", ">", "<=", ">=", "==")
 _APART = {*SENTENCE_ENDS, ",", "-", "|", "(", ")", "and", "but", "also", "plus"}
+_JOINING = {"and", "but", "while"}
+_QUALIFYING = {"or", "unless", "except", "if", "when", "whenever", "only", "otherwise"}
 _CONDITIONAL = {"provided", "long", "given", "while", "whilst", "to"}
 
 
@@ -56,6 +59,15 @@ class _Prefix:
     links: list[_Link]
 
 
+@dataclass(frozen=True)
+class Gap:
+    """Tokens that became no rule, and the question about them where it is already known."""
+
+    start: int
+    end: int
+    question: str | None = None
+
+
 class UnplacedError(Exception):
     """No chain of clauses gets past this token."""
 
@@ -63,9 +75,12 @@ class UnplacedError(Exception):
         self.at = at
 
 
-def read_clauses(parser: Parser) -> Chain:
-    """The one reading of all tokens. A longer clause outranks two that merely stand together."""
-    prefixes = {0: _Prefix(0, [_Link()])}
+def read_clauses(parser: Parser, gaps: list[Gap] | None = None) -> Chain:
+    """The one reading of all tokens. A longer clause outranks two that merely stand together.
+
+    With `gaps`, words that fit no clause are added to them, and the reading goes on.
+    """
+    prefixes, furthest = {0: _Prefix(0, [_Link()])}, 0
     meanings: dict[tuple[int, Said], int] = {}
     for start in range(len(parser.tokens)):
         if start not in prefixes:
@@ -77,19 +92,71 @@ def read_clauses(parser: Parser) -> Chain:
                 for said in (Said(statement, start, end) for statement in statements):
                     meaning = meanings.setdefault((longer.meaning, said), len(meanings) + 1)
                     longer = _Link(said, longer, meaning)
-                best = prefixes.get(end)
+                best, furthest = prefixes.get(end), max(furthest, end)
                 if best is None or clauses < best.clauses:
                     prefixes[end] = _Prefix(clauses, [longer])
                 elif clauses == best.clauses and all(
                     longer.meaning != other.meaning for other in best.links
                 ):
                     best.links = [best.links[0], longer]
-    if len(parser.tokens) not in prefixes:
-        raise UnplacedError(max(prefixes))
+        if start == furthest:
+            if gaps is None:
+                raise UnplacedError(start)
+            link = _skip(parser, start, prefixes[start].links[0], gaps)
+            prefixes[furthest := gaps[-1].end] = _Prefix(0, [link])
     first, *others = (link.chain() for link in prefixes[len(parser.tokens)].links)
-    if others:
-        raise RequirementError(_two_readings(parser, first, others[0]))
-    return first
+    if not others:
+        return first
+    shared = set(first) & set(others[0])
+    differing = [s for s in (*first, *others[0]) if s not in shared] or [*first, *others[0]]
+    start, end = min(said.start for said in differing), max(said.end for said in differing)
+    question = (
+        f'"{parser.quote(start, end)}" can be read in two ways. '
+        "Give each goal and rule a sentence of its own."
+    )
+    if gaps is None:
+        raise RequirementError(question)
+    gaps.append(Gap(start, end, question))
+    return tuple(said for said in first if not start <= said.start < end)
+
+
+def is_mark(parser: Parser, token: Token) -> bool:
+    """Whether a token is punctuation between clauses, and not a part of a name or a number."""
+    spaced = not parser.text[token.end : token.end + 1].strip()
+    return token.word in ("\n", "¶") or (token.word in {*SENTENCE_ENDS, ","} and spaced)
+
+
+def _skip(parser: Parser, at: int, link: _Link, gaps: list[Gap]) -> _Link:
+    """Note the words around a token as a gap. A rule that they may qualify goes with them."""
+    tokens, start = parser.tokens, at
+    qualifies = tokens[at].word in _QUALIFYING
+
+    def parts(at: int) -> bool:
+        return is_mark(parser, tokens[at]) or tokens[at].word in _JOINING
+
+    floor = gaps[-1].end if gaps else 0
+    while link.last and link.before and link.last.start >= floor:
+        between = range(link.last.end, start)
+        ended = any(tokens[n].word in SENTENCE_ENDS and parts(n) for n in between)
+        apart = ended or (any(map(parts, between)) and not (qualifies and start == at))
+        if apart or (isinstance(link.last.statement, Goal) and between.start <= start):
+            break
+        start, link = link.last.start, link.before
+    while start > max(floor, link.last.end if link.last else 0) and not parts(start - 1):
+        start -= 1
+    for end in range(at + 1, len(tokens)):
+        word = tokens[end].word
+        if is_mark(parser, tokens[end]) and not (word == "," and qualifies):
+            break
+        goes_on = word in _JOINING and not qualifies and parser.parse("clause", end + 1)
+        if goes_on and not parser.parse("measure", end + 1):
+            break
+    else:
+        end = len(tokens)
+    if gaps and start - gaps[-1].end <= 1 and tokens[start - 1].word not in SENTENCE_ENDS:
+        start = gaps.pop().start
+    gaps.append(Gap(start, end))
+    return link
 
 
 def _steps(
@@ -148,10 +215,3 @@ def _titles(parser: Parser, start: int) -> list[tuple[int, Statements]]:
         for end, title in parser.parse("title", start)
         if parser.tokens[end].word in ends
     ]
-
-
-def _two_readings(parser: Parser, first: Chain, second: Chain) -> str:
-    shared = set(first) & set(second)
-    differing = [said for said in (*first, *second) if said not in shared] or [*first, *second]
-    words = parser.quote(min(s.start for s in differing), max(s.end for s in differing))
-    return f'"{words}" can be read in two ways. Give each goal and rule a sentence of its own.'
