@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from qwright.device.calibration import DEAD_ERROR, Device, Pair
 
 _LINES_KEPT = 150
+_MOST_MOVES = 200_000
 _EMBEDDINGS_TRIED = 200
 
 
@@ -81,7 +82,7 @@ class Region:
             moved = sum([there[place[j]] - here[place[j]] for j in partners[i] if j != other])
             return float(moved + misread[to] - misread[place[i]])
 
-        moves = min(width, 30) * width**3 // max(len(pairs), width)
+        moves = min(min(width, 30) * width**3 // max(len(pairs), width), _MOST_MOVES)
         for temperature in np.geomspace(0.7 * math.sqrt(width), 0.3, moves).tolist():
             i = rng.randrange(width)
             to = place[rng.choice(partners[i] or [i])]

@@ -129,7 +129,7 @@ class _Part:
 
     def _noise_model(self, device: BackendV2) -> NoiseModel:
         places = dict.fromkeys((operation.name, qubits) for operation, qubits in self._steps)
-        model = NoiseModel(basis_gates=sorted({name for name, _ in places}))
+        model = NoiseModel()
         for name, qubits in places:
             if (error := _full_error(device, name, self._physical(qubits))) is not None:
                 model.add_quantum_error(error, name, qubits)
