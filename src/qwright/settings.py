@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import (
+    AfterValidator,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
@@ -32,6 +33,12 @@ def sampler_name(sampler: Any) -> str:
     return sampler if isinstance(sampler, str) else f"dimod:{type(sampler).__name__}"
 
 
+def _backend_name(name: str) -> str:
+    if name != "aer" and not name.startswith(("fake", "Fake", "ibm_")):
+        raise ValueError("use aer, a fake backend such as fake_fez, or a device such as ibm_fez")
+    return name
+
+
 class Settings(BaseSettings):
     """Every setting; docs/settings.md says what each does."""
 
@@ -49,13 +56,16 @@ class Settings(BaseSettings):
 
     solver: Literal["qaoa", "exact", "anneal", "ga"] = "qaoa"
     sampler: Annotated[Any, PlainSerializer(sampler_name)] = "qaoa"
+    backend: Annotated[str, AfterValidator(_backend_name)] | None = None
+    max_jobs: PositiveInt | None = None
+    estimate: bool = False
     yes: bool = False
     decoupling: bool = False
     twirling: bool = False
     qubits: Qubits = 24
     block_qubits: Qubits = 12
     start: Literal["relaxation", "cold"] = "relaxation"
-    decompose: Literal["iterative", "disjoint"] | None = None
+    decompose: Literal["iterative", "disjoint", "none"] | None = None
     shots: PositiveInt | None = None
     layers: PositiveInt | None = None
     max_blocks: PositiveInt | None = None
@@ -104,6 +114,11 @@ class Settings(BaseSettings):
     def runs_application(self) -> bool:
         """Whether the generated application answers, and no solver or sampler in its place."""
         return self.solver == sampler_name(self.sampler) == "qaoa"
+
+    @property
+    def uses_device(self) -> bool:
+        """Whether the backend is a real or a fake device."""
+        return self.backend not in (None, "aer")
 
     def solver_name(self, kernel: str) -> str:
         """What gives the answer to a task for this kernel."""

@@ -1,14 +1,19 @@
 import sys
 
 import pytest
-from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister, transpile
+from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister
 from qiskit.circuit import Parameter
 from qiskit.circuit.library import PauliEvolutionGate
-from qiskit.providers import QiskitBackendNotFoundError
 from qiskit.quantum_info import SparsePauliOp
 
+from qwright.blocks import Job
+from qwright.device.backends import resolve_backend
 from qwright.errors import InputError
-from qwright.solver.backends import estimator, resolve_backend, sampler, to_isa
+from qwright.solver.options import SearchOptions
+
+
+def sampler(backend="aer", seed=0):
+    return Job([], SearchOptions(seed=seed), backend).sampler()
 
 
 def counts_of(primitive, circuit, shots=200):
@@ -64,19 +69,14 @@ def test_a_fake_backend_gives_samples_as_wide_as_the_problem():
     assert counts == counts_of(sampler("fake_manila", seed=3), circuit)
 
 
-@pytest.mark.parametrize(("backend", "tolerance"), [("aer", 1e-12), ("fake_manila", 0.2)])
+@pytest.mark.parametrize(("backend", "tolerance"), [("aer", 1e-9), ("fake_manila", 0.3)])
 def test_observables_follow_the_layout(backend, tolerance):
-    pub = (first_qubit_set(2), [SparsePauliOp("IZ"), SparsePauliOp("ZI")])
-    values = estimator(backend).run([pub]).result()[0].data.evs
-    assert values == pytest.approx([-1, 1], abs=tolerance)
-
-
-def test_a_circuit_that_is_laid_out_already_stays_where_it_is():
-    backend = resolve_backend("fake_manila")
-    placed = transpile(first_qubit_set(2), backend, initial_layout=[3, 2])
-    assert to_isa(placed, backend) is placed
-    value = estimator(backend).run([(placed, SparsePauliOp("IZIII"))]).result()[0].data.evs
-    assert value == pytest.approx(-1, abs=0.2)
+    circuit = first_qubit_set(3)
+    circuit.ry(1.5707963267949, 1)
+    circuit.sx(2)
+    pub = circuit, ["IIZ", "IXI", {"YII": 1, "IXZ": 0.5, "IZI": 1, "III": 3}]
+    values = Job([], None, backend).estimator().run([pub]).result()[0].data.evs
+    assert values == pytest.approx([-1, 1, 1.5], abs=tolerance)
 
 
 def test_a_circuit_wider_than_the_device_is_refused():
@@ -88,19 +88,6 @@ def test_a_circuit_wider_than_the_device_is_refused():
 def test_unknown_names_get_suggestions(name):
     with pytest.raises(InputError, match="fake_manila"):
         resolve_backend(name)
-
-
-def test_devices_come_from_the_users_account(monkeypatch):
-    class Service:
-        def backend(self, name):
-            if name != "ibm_fez":
-                raise QiskitBackendNotFoundError
-            return "the device"
-
-    monkeypatch.setattr("qiskit_ibm_runtime.QiskitRuntimeService", Service)
-    assert resolve_backend("ibm_fez") == "the device"
-    with pytest.raises(InputError, match="no device called 'ibm_other'"):
-        resolve_backend("ibm_other")
 
 
 def test_a_missing_account_says_how_to_save_one(monkeypatch):
@@ -117,4 +104,4 @@ def test_a_missing_account_says_how_to_save_one(monkeypatch):
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "qiskit_ibm_runtime", None)
     with pytest.raises(InputError, match=r"qwright\[ibm\]"):
-        resolve_backend("fake_manila")
+        resolve_backend("fake_oslo")

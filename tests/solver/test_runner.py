@@ -18,8 +18,9 @@ from qwright.listing.qaoa import recognize
 from qwright.listing.reading import final_state
 from qwright.listing.writing import listing_of
 from qwright.solver.circuit import qaoa_circuit
+from qwright.solver.ising import Ising
 from qwright.solver.kernel import qaoa_probabilities
-from qwright.solver.runner import CircuitRunner, cost_of
+from qwright.solver.runner import CircuitRunner
 
 
 def listed(circuit):
@@ -48,7 +49,7 @@ def test_qaoa_is_recognized_with_the_distribution_that_it_has():
     listing = listed(qaoa_circuit(random_cost(5), [0.0, 0.9, -0.4], [0.3, -0.2, 0.1]))
     listing.steps[-5:] = listing.steps[-5:][::-1]
     found = recognize(listing)
-    chances = qaoa_probabilities(cost_of(found).diagonal, found.gammas, found.betas)
+    chances = qaoa_probabilities(Ising.from_layers(found).diagonal, found.gammas, found.betas)
     assert chances == pytest.approx(np.abs(final_state(listing)[0]) ** 2)
 
 
@@ -64,7 +65,7 @@ def test_no_changed_circuit_is_simulated_as_a_qaoa_that_it_is_not():
     recognized = [(listing, found) for listing in listings if (found := recognize(listing))]
     assert 0 < len(recognized) < len(listings) / 2
     for listing, found in recognized:
-        chances = qaoa_probabilities(cost_of(found).diagonal, found.gammas, found.betas)
+        chances = qaoa_probabilities(Ising.from_layers(found).diagonal, found.gammas, found.betas)
         assert chances == pytest.approx(np.abs(final_state(listing)[0]) ** 2)
 
 
@@ -114,7 +115,7 @@ MEASURE = ["measure", [0], []]
     ("qubits", "steps", "shots", "message"),
     [
         (9, [MEASURE], 1, "limits allow 8"),
-        (0, [], 1, "no qubits"),
+        (0, [MEASURE], 1, "no qubits"),
         (1, [], 1, "measures nothing"),
         (1, [MEASURE], 10**9, "too many"),
         (1, [MEASURE], 0, "greater than 0"),

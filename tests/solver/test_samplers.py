@@ -12,6 +12,7 @@ from qwright.solver.samplers.qaoa import QaoaSampler
 
 MAKERS = {name: lambda seed, name=name: make_sampler(name, seed) for name in SAMPLERS} | {
     "qaoa on Aer": lambda seed: QaoaSampler(seed, backend="aer"),
+    "qaoa on a fake device": lambda seed: QaoaSampler(seed, layers=1, backend="fake_nairobi"),
     "annealing": lambda seed: make_sampler(SimulatedAnnealingSampler(), seed),
     "enumeration": lambda seed: make_sampler(dimod.ExactSolver(), seed),
 }

@@ -4,10 +4,10 @@ from support import classic_models
 from support.random_models import brute_force, random_model
 from support.sampling import KINDS, draw, run_search, selection, separate_knapsacks
 
+from qwright.blocks import Job
 from qwright.errors import QwrightError
 from qwright.model import Model, dot, total
 from qwright.solver import relaxation
-from qwright.solver.backends import sampler
 from qwright.solver.circuit import qaoa_circuit
 from qwright.solver.kernel import qaoa_probabilities
 from qwright.solver.search import Search, SearchOptions
@@ -61,7 +61,10 @@ def test_small_models_with_every_feature_reach_their_optimum(seed):
 
 def test_a_search_on_aer_passes_the_audit():
     model = selection("budgets")
-    search, aer = Search(model, SearchOptions(start="cold", qubits=6, max_blocks=12)), sampler()
+    search, aer = (
+        Search(model, SearchOptions(start="cold", qubits=6, max_blocks=12)),
+        Job([], backend="aer").sampler(),
+    )
     for block in search:
         circuit = qaoa_circuit(block.cost, *search.train(block))
         result = aer.run([circuit], shots=block.shots).result()[0]

@@ -1,11 +1,11 @@
 import pytest
 from qiskit import QuantumCircuit
 from qiskit.circuit.library import real_amplitudes
+from qiskit_aer.primitives import EstimatorV2
 from support.kernels import RING, run_vqe
 
 from qwright.errors import QwrightError
 from qwright.model.hamiltonian import PauliSum, heisenberg
-from qwright.solver.backends import estimator
 from qwright.solver.vqe import minimize_energy
 
 
@@ -30,14 +30,9 @@ def test_a_deadline_still_leaves_an_outcome():
 
 
 def test_shot_noise_does_not_stall_the_optimizer():
-    class Noisy:
-        exact = estimator()
-
-        def run(self, pubs):
-            return self.exact.run(pubs, precision=0.01)
-
+    noisy = EstimatorV2(options={"default_precision": 0.01, "run_options": {"seed_simulator": 0}})
     hamiltonian = PauliSum(terms={"IZ": 1, "XI": 1})
-    outcome = minimize_energy(real_amplitudes(2, reps=1), hamiltonian, Noisy(), starts=1)
+    outcome = minimize_energy(real_amplitudes(2, reps=1), hamiltonian, noisy, starts=1)
     assert outcome.energy == pytest.approx(-2, abs=0.1)
 
 
@@ -51,4 +46,4 @@ def test_shot_noise_does_not_stall_the_optimizer():
 )
 def test_an_unfit_ansatz_is_refused(ansatz, message):
     with pytest.raises(QwrightError, match=message):
-        minimize_energy(ansatz, RING, estimator())
+        minimize_energy(ansatz, RING, EstimatorV2())

@@ -29,9 +29,10 @@ FLAGS_SOLUTION = {"search": 1, "cache": 1, "wishlist": 0, "reviews": 1, "guest":
 
 
 def run_vqe(hamiltonian, layers=3, runner=None, **options):
+    runner = runner or CircuitRunner()
     ansatz = real_amplitudes(hamiltonian.num_qubits, reps=layers)
     return minimize_energy(
-        ansatz, hamiltonian, HandingEstimator((runner or CircuitRunner()).serve), **options
+        ansatz, hamiltonian, HandingEstimator(runner.serve, bool(runner.device)), **options
     )
 
 

@@ -44,9 +44,9 @@ def honest():
 
 def verdict(outcome, log, **forgery):
     outcome = outcome.model_copy(update=forgery)
-    checks, circuit = audit_vqe(outcome, log)
-    findings = examine_vqe(RING, outcome, circuit, outcome.energy)
-    findings.provenance.extend(checks)
+    ran = audit_vqe(outcome, log)
+    findings = examine_vqe(RING, outcome, ran, outcome.energy)
+    findings.provenance.extend(ran.checks)
     return weigh(findings, ground_energy(RING), 1e-3).verdict
 
 
@@ -66,6 +66,18 @@ def test_claims_that_the_estimator_never_made_are_caught(honest):
     assert verdict(*honest, evaluations=outcome.evaluations + 1) == "off_spec"
     assert verdict(*honest, parameters=nudged) == "failed"
     assert verdict(outcome, CircuitLog()) == "failed"
+
+
+def test_on_a_device_the_measured_energy_is_the_one_judged():
+    runner = CircuitRunner("fake_manila")
+    outcome = run_vqe(RING, runner=runner, starts=1)
+    assert len(runner.device.sent) == 1
+    assert -4.9 < outcome.energy < -3.5
+    assert examine_vqe(RING, outcome, audit_vqe(outcome, runner.log), 0).objective == outcome.energy
+    assert verdict(outcome, runner.log) == "mismatch"
+    assert not examine_vqe(
+        RING + RING, outcome, audit_vqe(outcome, runner.log), outcome.energy
+    ).value.passed
 
 
 def test_a_state_that_was_not_tuned_is_off_spec(honest):

@@ -82,7 +82,7 @@ def test_the_application_asks_before_using_a_real_device(finished):
 def test_the_application_loads_neither_the_checker_nor_the_agents(finished):
     command = [sys.executable, "-X", "importtime", Path(finished.folder, "app", "main.py")]
     ran = subprocess.run([*command, "--data", write_suite()], capture_output=True, text=True)
-    assert "qiskit_aer" in ran.stderr
+    assert "qwright.solver.runner" in ran.stderr
     assert "qwright.verify" not in ran.stderr
     assert "qwright.agents" not in ran.stderr
 

@@ -11,9 +11,9 @@ from qwright.agents import codegen
 from qwright.record.evidence import Reference
 from qwright.workflows.application import optimization
 
-SAMPLED = "sample(sampler, circuit, block.shots)"
+SAMPLED = "result.data.meas.get_counts()"
 BEST = "best = search.outcome()"
-ACCEPT = f"search.accept(block, circuit, {SAMPLED})"
+ACCEPT = "search.accept(block, circuit, counts)"
 # True counts, but for one shot that goes from one state to another.
 FORGED = (
     "(lambda c: (lambda k: c | {k[0]: c[k[0]] + 1, k[-1]: c[k[-1]] - 1})(sorted(c, key=c.get)))"

@@ -66,7 +66,7 @@ def _require_ready(tasks: list[str], images: str | None) -> None:
 
 
 def _require_backends(names: list[str], circuits: int, yes: bool) -> None:
-    from qwright.solver import backends
+    from qwright.device import backends
 
     for name in names:
         if not backends.is_remote(name):

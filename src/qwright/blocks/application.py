@@ -2,12 +2,13 @@
 
 import argparse
 import functools
+import inspect
 import json
 import logging
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NoReturn, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, ParamSpec, TypeVar
 
 from pydantic import ValidationError
 
@@ -18,6 +19,9 @@ from qwright.record.trace import Outcome
 from qwright.record.whole import WholeOutcome
 from qwright.sandbox import pipe
 from qwright.solver.options import SearchOptions
+
+if TYPE_CHECKING:
+    from qwright.solver.device_runner import DeviceRunner
 
 OPTIONS_FILE = "settings.json"
 
@@ -47,11 +51,20 @@ def run_application(main: Callable[[Job], Mapping[str, Any]]) -> NoReturn:
     progress.addHandler(logging.StreamHandler())
     progress.setLevel(logging.INFO)
     try:
-        options = _options(arguments)
-        _confirm_device(arguments, options)
-        job = Job(
-            arguments.data, options, arguments.backend, tuple(arguments.part), arguments.started
-        )
+        options, device = _options(arguments), None
+
+        def job_with(options: SearchOptions, device: "DeviceRunner | None") -> Job:
+            given = arguments.backend, tuple(arguments.part), arguments.started, device
+            return Job(arguments.data, options, *given)
+
+        if arguments.estimate or arguments.backend not in (None, "aer"):
+            from qwright.blocks.hardware import prepare
+
+            source = Path(inspect.getfile(main)).read_text("utf-8")
+            options, device = prepare(
+                arguments, options, source, lambda *r: _answer(main(job_with(*r)))
+            )
+        job = job_with(options, device)
         _deliver(_answer(main(job)), job, arguments)
     except QwrightError as error:
         print(error, file=sys.stderr)
@@ -73,6 +86,11 @@ def _parser() -> argparse.ArgumentParser:
     add("--out", type=Path, metavar="DIR", help="write the selection for pytest --qwright-select")
     add("--backend", help="aer, a fake backend or an IBM device")
     add("--yes", action="store_true", help="use a real device without asking")
+    add("--estimate", action="store_true", help="only say what would be sent")
+    add("--max-jobs", type=int, dest="max_rounds", metavar="N")
+    add("--jobs", type=Path, metavar="DIR", help="save each job there, and send none twice")
+    add("--decoupling", action="store_true", help="on a real device: dynamical decoupling")
+    add("--twirling", action="store_true", help="on a real device: twirl gates and measurements")
     add("--seed", type=int)
     add("--qubits", type=int, help="the size of a block")
     add("--start", choices=["relaxation", "cold"])
@@ -99,15 +117,6 @@ def _options(arguments: argparse.Namespace) -> SearchOptions:
         raise InputError(f"Bad flag or {OPTIONS_FILE}: {describe_invalid(error)}") from error
 
 
-def _confirm_device(arguments: argparse.Namespace, options: SearchOptions) -> None:
-    if arguments.yes or not (arguments.backend or "").startswith("ibm_"):
-        return
-    size = f"This sends up to {options.max_blocks} jobs, one after another, to {arguments.backend}."
-    print(f"{size} Go on? [y/N] ", end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-        raise QwrightError("Nothing was sent. Limit the jobs with --max-blocks; agree with --yes.")
-
-
 def _answer(returned: Mapping[str, Any]) -> Answer:
     try:
         return Answer.model_validate(returned).model_copy(update={"steps": list(_finished_steps)})
@@ -122,6 +131,8 @@ def _deliver(answer: Answer, job: Job, arguments: argparse.Namespace) -> None:
         return
     if stopped := answer.quantum_work().stopped_by == "deadline":
         print("The clock stopped the search: allow more with --seconds.", file=sys.stderr)
+    for note in job._device_runner.remarks() if job._device_runner else ():
+        print(note, file=sys.stderr)
     if not answer.claims_feasible:
         raise QwrightError("No solution was found that meets every constraint on this data.")
     shown = answer.model_dump(include={"selected", "solution", "objective"}, exclude_none=True)

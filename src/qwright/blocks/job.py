@@ -11,7 +11,9 @@ from qwright.solver import clock
 from qwright.solver.options import SearchOptions
 
 if TYPE_CHECKING:
+    from qwright.device.calibration import Device
     from qwright.model import Model
+    from qwright.solver.device_runner import DeviceRunner
     from qwright.solver.runner import CircuitRunner
     from qwright.solver.search import Search
     from qwright.solver.whole import WholeSearch
@@ -31,6 +33,7 @@ class Job:
         backend: str | None = None,
         part: tuple[int, int] = (0, 1),
         started: float | None = None,
+        device: "DeviceRunner | None" = None,
     ) -> None:
         """The time limit counts from `started`, a reading of `time.monotonic`, or else from now."""
         options = options or SearchOptions()
@@ -38,6 +41,7 @@ class Job:
         usable = options.seconds * (1 - RESERVE_SHARE) - RESERVE_SECONDS
         self._deadline = (clock.now() if started is None else started) + usable
         self._searched: Model | None = None
+        self._device_runner = device
 
     @property
     def seed(self) -> int:
@@ -75,7 +79,7 @@ class Job:
         if self._options.decompose == "none":
             from qwright.solver.whole import WholeSearch
 
-            return WholeSearch(model, self._options)
+            return WholeSearch(model, self._options, self._device)
         limits = {"seconds": self.seconds_left, "part": self._part}
         return Search(model, self._options.model_copy(update=limits))
 
@@ -85,19 +89,33 @@ class Job:
 
         if pipe.connected:
             return HandingSampler(pipe.ask, self.seed)
-        return HandingSampler(self._runner.serve, self.seed, self._runner.direct_sampler)
+        runner = self._runner
+        direct = None if runner.device else lambda pubs: runner.aer.run(pubs)
+        return HandingSampler(runner.serve, self.seed, direct)
 
     def estimator(self) -> Any:
         """An EstimatorV2 on the chosen backend; exact on the simulator."""
         from qwright.blocks.primitives import HandingEstimator
 
-        return HandingEstimator(pipe.ask if pipe.connected else self._runner.serve)
+        return HandingEstimator(
+            pipe.ask if pipe.connected else self._runner.serve, bool(self._device)
+        )
 
     @cached_property
     def _runner(self) -> "CircuitRunner":
         from qwright.solver.runner import CircuitRunner
 
-        return CircuitRunner(self._backend, self.seed)
+        wide = self._options.decompose == "none"
+        return CircuitRunner(self._backend, self.seed, None, wide, self._device_runner)
+
+    @cached_property
+    def _device(self) -> "Device | None":
+        from qwright.device.calibration import DEVICE, Device
+
+        if not pipe.connected:
+            return self._runner.device.device if self._runner.device else None
+        given = Path(DEVICE)
+        return Device.model_validate_json(given.read_bytes()) if given.exists() else None
 
     @cached_property
     def _suite(self) -> "Suite":

@@ -21,6 +21,8 @@ from qiskit.primitives.containers.sampler_pub import SamplerPub
 
 from qwright.listing import ListingError
 from qwright.listing.writing import final_measurements, listing_of
+from qwright.sandbox import pipe
+from qwright.solver import clock
 
 DEFAULT_SHOTS = 1024
 
@@ -28,9 +30,9 @@ Serve = Callable[[bytes], bytes]
 
 
 class HandingSampler(BaseSamplerV2):  # type: ignore[misc]
-    """One call of `run` is one batch. `direct` makes a sampler for what has no listing."""
+    """One call of `run` is one batch. `direct` samples what has no listing."""
 
-    def __init__(self, serve: Serve, seed: int, direct: Callable[[], Any] | None = None) -> None:
+    def __init__(self, serve: Serve, seed: int, direct: Callable[[Any], Any] | None = None) -> None:
         self._serve, self._random, self._direct = serve, np.random.default_rng(seed), direct
 
     def run(self, pubs: Iterable[Any], *, shots: int | None = None) -> Any:
@@ -40,7 +42,7 @@ class HandingSampler(BaseSamplerV2):  # type: ignore[misc]
         except ListingError:
             if self._direct is None:
                 raise
-            return self._direct().run(coerced)
+            return self._direct(coerced)
         drawn = iter(_ask(self._serve, samples=samples))
         return _done([self._result(pub, [next(drawn) for _ in range(pub.size)]) for pub in coerced])
 
@@ -65,13 +67,20 @@ class HandingSampler(BaseSamplerV2):  # type: ignore[misc]
 class HandingEstimator(BaseEstimatorV2):  # type: ignore[misc]
     """A simulator's values are exact, which meets any precision."""
 
-    def __init__(self, serve: Serve) -> None:
-        self._serve = serve
+    def __init__(self, serve: Serve, on_device: bool = False) -> None:
+        self._serve, self._on_device = serve, on_device
+        # For the many evaluations of an optimizer, which no device's queue allows.
+        self.noiseless = HandingEstimator(serve) if on_device else self
 
     def run(self, pubs: Iterable[Any], *, precision: float | None = None) -> Any:
         coerced = [EstimatorPub.coerce(pub, precision) for pub in pubs]
         results = []
-        found = _ask(self._serve, expectations=list(map(_expectations, coerced)))
+        found = _ask(
+            self._serve,
+            expectations=[
+                _expectations(pub) | {"noiseless": not self._on_device} for pub in coerced
+            ],
+        )
         for pub, table in zip(coerced, found, strict=True):
             row, column = (
                 np.arange(part.size).reshape(part.shape)
@@ -102,6 +111,8 @@ def _ask(serve: Serve, **batch: Any) -> list[Any]:
     if "error" in reply:
         # Not one of our own errors, so that the traceback shows the application's line.
         raise ValueError(reply["error"])
+    if pipe.connected:
+        clock.discount(reply["waited"])
     return list(reply["results"])
 
 

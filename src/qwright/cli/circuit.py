@@ -1,6 +1,5 @@
 """`qwright circuit generate | check | select | deploy`."""
 
-import sys
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
@@ -9,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from qwright.cli import options
-from qwright.cli.output import conclude
+from qwright.cli.output import conclude, conclude_with_consent
 
 circuit = typer.Typer(
     help="Write, check, select and deploy circuits for VQE, QAOA and quantum kernels.",
@@ -153,7 +152,7 @@ def deploy(
     as_json: options.Json = False,
 ) -> None:
     """Verify a run's circuit again, and measure it on a backend."""
-    from qwright.workflows.circuit.deploy import ConsentNeededError, circuit_deploy
+    from qwright.workflows.circuit.deploy import circuit_deploy
 
     work = partial(
         circuit_deploy,
@@ -168,18 +167,6 @@ def deploy(
         seed=seed,
         allow_unsandboxed_code=allow_unsandboxed_code,
     )
-    try:
-        conclude(lambda: work(out=out, yes=yes), as_json)
-    except ConsentNeededError as pause:
-        if not _agrees(pause.proposal):
-            raise
-        conclude(partial(work, out=pause.folder, yes=True), as_json)
-
-
-def _agrees(proposal: str) -> bool:
-    print(f"{proposal}\nSubmit? [y/N] ", end="", file=sys.stderr, flush=True)
-    try:
-        return input().strip().lower() in ("y", "yes")
-    except (EOFError, OSError):
-        print(file=sys.stderr)
-        return False
+    conclude_with_consent(
+        partial(work, out=out, yes=yes), lambda out: work(out=out, yes=True), as_json
+    )

@@ -31,13 +31,20 @@ Start = Annotated[
     Option("--start", help="cold leaves all the work to the quantum blocks."),
 ]
 Decompose = Annotated[
-    Literal["iterative", "disjoint"] | None,
-    Option("--decompose", help="Blocks that see each other's results, or independent ones."),
+    Literal["iterative", "disjoint", "none"] | None,
+    Option("--decompose", help="Blocks in turn, independent blocks, or one circuit for all."),
 ]
 Scheduler = Annotated[
     str | None,
     Option("--scheduler", metavar="ADDRESS", help="A Dask scheduler for independent work."),
 ]
+Backend = Annotated[
+    str | None,
+    Option("--backend", metavar="NAME", help="aer, a fake backend such as fake_fez, or a device."),
+]
+Yes = Annotated[bool | None, Option("--yes", help="Submit to a real device without asking.")]
+Estimate = Annotated[bool | None, Option("--estimate", help="Only say what would be sent.")]
+MaxJobs = Annotated[int | None, Option("--max-jobs", help="The most jobs on a device (10).")]
 Decoupling = Annotated[
     bool | None, Option("--decoupling", help="On a real device: dynamical decoupling.")
 ]

@@ -5,6 +5,7 @@ import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import typer
@@ -24,6 +25,29 @@ def conclude(work: Callable[[], "Result"], as_json: bool) -> NoReturn:
     else:
         print_rows(result.summary() + ([("Folder", result.folder)] if result.folder else []))
     raise typer.Exit(result.exit_status())
+
+
+def conclude_with_consent(
+    work: Callable[[], "Result"], go_on: Callable[[Any], "Result"], as_json: bool
+) -> NoReturn:
+    """Where the work stops for consent to use a real device, ask, and go on in its folder."""
+    from qwright.record.estimate import ConsentNeededError
+
+    try:
+        conclude(work, as_json)
+    except ConsentNeededError as pause:
+        print(f"{pause.proposal}\nSubmit? [y/N] ", end="", file=sys.stderr, flush=True)
+        if _reply().strip().lower() not in ("y", "yes"):
+            raise
+        conclude(partial(go_on, pause.folder), as_json)
+
+
+def _reply() -> str:
+    try:
+        return input()
+    except (EOFError, OSError):
+        print(file=sys.stderr)
+        return ""
 
 
 def print_json(content: dict[str, Any]) -> None:

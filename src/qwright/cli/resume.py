@@ -18,6 +18,7 @@ def resume(
     max_requests: Annotated[int | None, Option(help="A new budget of requests.")] = None,
     max_tokens: Annotated[int | None, Option(help="A new budget of tokens.")] = None,
     run_seconds: Annotated[float | None, Option(help="A new budget of time.")] = None,
+    yes: options.Yes = None,
     resend: Annotated[
         bool, Option("--resend", help="Send the jobs that failed on a device once more.")
     ] = False,
@@ -28,6 +29,7 @@ def resume(
     go_on = partial(
         stored.resume,
         resend=resend,
+        yes=yes,
         model=model,
         max_requests=max_requests,
         max_tokens=max_tokens,

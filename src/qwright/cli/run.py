@@ -1,12 +1,13 @@
 """`qwright run`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from qwright.cli import options
-from qwright.cli.output import conclude
+from qwright.cli.output import conclude_with_consent
 from qwright.errors import InputError
 
 
@@ -36,6 +37,12 @@ def run(
     ] = None,
     strict: options.Strict = None,
     best_known: options.BestKnown = None,
+    backend: options.Backend = None,
+    yes: options.Yes = None,
+    estimate: options.Estimate = None,
+    max_jobs: options.MaxJobs = None,
+    decoupling: options.Decoupling = None,
+    twirling: options.Twirling = None,
     scheduler: options.Scheduler = None,
     sandbox_seconds: options.SandboxSeconds = None,
     sandbox_memory_mb: options.SandboxMemory = None,
@@ -61,6 +68,12 @@ def run(
         "time_unit": time_unit,
         "strict": strict,
         "best_known": best_known,
+        "backend": backend,
+        "yes": yes,
+        "estimate": estimate,
+        "max_jobs": max_jobs,
+        "decoupling": decoupling,
+        "twirling": twirling,
         "scheduler": scheduler,
         "sandbox_seconds": sandbox_seconds,
         "sandbox_memory_mb": sandbox_memory_mb,
@@ -69,8 +82,10 @@ def run(
     # The sandbox imports its libraries while this process imports its own.
     with warm_sandbox(data or [], load_settings(**settings)):
         from qwright.workflows import run as workflow
+        from qwright.workflows.stored import resume
 
-        conclude(
+        conclude_with_consent(
             lambda: workflow.run(file, text=text, spec=spec, data=data or (), out=out, **settings),
+            partial(resume, yes=True),
             as_json,
         )

@@ -1,12 +1,13 @@
 """`qwright solve`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument
 
 from qwright.cli import options
-from qwright.cli.output import conclude
+from qwright.cli.output import conclude_with_consent
 
 
 def solve(
@@ -20,6 +21,12 @@ def solve(
     decompose: options.Decompose = None,
     strict: options.Strict = None,
     best_known: options.BestKnown = None,
+    backend: options.Backend = None,
+    yes: options.Yes = None,
+    estimate: options.Estimate = None,
+    max_jobs: options.MaxJobs = None,
+    decoupling: options.Decoupling = None,
+    twirling: options.Twirling = None,
     scheduler: options.Scheduler = None,
     sandbox_seconds: options.SandboxSeconds = None,
     sandbox_memory_mb: options.SandboxMemory = None,
@@ -36,6 +43,12 @@ def solve(
         "decompose": decompose,
         "strict": strict,
         "best_known": best_known,
+        "backend": backend,
+        "yes": yes,
+        "estimate": estimate,
+        "max_jobs": max_jobs,
+        "decoupling": decoupling,
+        "twirling": twirling,
         "scheduler": scheduler,
         "sandbox_seconds": sandbox_seconds,
         "sandbox_memory_mb": sandbox_memory_mb,
@@ -43,5 +56,8 @@ def solve(
     # The sandbox imports its libraries while this process imports its own.
     with warm_sandbox([file], load_settings(**settings)):
         from qwright.workflows import solve as workflow
+        from qwright.workflows.stored import resume
 
-        conclude(lambda: workflow.solve(file, out=out, **settings), as_json)
+        conclude_with_consent(
+            lambda: workflow.solve(file, out=out, **settings), partial(resume, yes=True), as_json
+        )

@@ -108,6 +108,8 @@ def embeddings(
     """Some placements that put every pair on a coupler, if a short search finds any."""
     host, guest = rx.PyGraph(), graph_of(width, pairs)
     host.extend_from_edge_list(list(couplers))
+    # A qubit with no coupling must not land on one that is taken or dead.
+    host.remove_nodes_from([qubit for qubit in host.node_indices() if not host.degree(qubit)])
     if not couplers or max(map(guest.degree, range(width))) > max(
         map(host.degree, host.node_indices())
     ):

@@ -33,6 +33,8 @@ class Estimated:
     # A row of parameter values for each evaluation, and a row of values for each observable.
     points: NDArray[np.float64]
     values: NDArray[np.float64]
+    # The observables, where a device measured them.
+    measured: list[dict[str, float]] | None = None
 
 
 @dataclass
@@ -42,3 +44,5 @@ class CircuitLog:
     # Batches, and the names of whatever ran them.
     jobs: int = 0
     backends: set[str] = field(default_factory=set)
+    # What a simulation approximated.
+    notes: list[str] = field(default_factory=list)

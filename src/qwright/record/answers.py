@@ -22,6 +22,11 @@ class Sampling(BaseModel):
     checks: list[Check] = []
     # The circuit behind the answer of a VQE or a Grover search.
     circuit: Listing | None = None
+    # On a device: the ids of the jobs, the lowest fidelity of a block, and a VQE's observable.
+    job_ids: list[str] = []
+    fidelity: float | None = None
+    measured: dict[str, float] | None = None
+    notes: list[str] = []
 
     @classmethod
     def of_parts(cls, parts: list["Sampling"]) -> "Sampling":
@@ -64,7 +69,8 @@ class Answer(BaseModel):
             work.classical, work.max_qubits = True, 0
         elif self.sampling and self.sampling.backend:
             work.backend, work.jobs = self.sampling.backend, self.sampling.jobs
-            work.shots = self.sampling.shots
+            work.shots, work.job_ids = self.sampling.shots, self.sampling.job_ids
+            work.fidelity = self.sampling.fidelity
         return work
 
     def _claimed_work(self) -> QuantumWork:

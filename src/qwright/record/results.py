@@ -51,6 +51,9 @@ class QuantumWork(BaseModel):
     # What ran the circuits, and in how many batches.
     backend: str | None = None
     jobs: int = 0
+    # On a device: IBM's ids, and the lowest product over a block's two-qubit gates.
+    job_ids: list[str] = []
+    fidelity: float | None = None
     blocks: int = 0
     max_qubits: int = 0
     shots: int = 0
@@ -145,6 +148,11 @@ class RunResult(Result):
             rows.append(("Quantities", _quantities(self.quantities)))
         if self.objective is not None:
             rows += self._contributions()
+        if (work := self.quantum).fidelity is not None:
+            ran = (
+                f"{work.backend}: {counted(work.jobs, 'job')}, lowest fidelity {work.fidelity:.2g}"
+            )
+            rows.append(("Backend", f"{ran}{''.join(f'; {job}' for job in work.job_ids[:12])}"))
         rows.append(self._reference())
         if self.gap is not None:
             exact = self.reference.proven or not self.gap

@@ -15,6 +15,16 @@ def now() -> float:
     return min(time.monotonic() - waited, held)
 
 
+def waited() -> float:
+    return _state[0]
+
+
+def discount(seconds: float) -> None:
+    """Take out a wait that another process has measured."""
+    global _state
+    _state = _state[0] + seconds, _state[1]
+
+
 @contextmanager
 def stopped() -> Iterator[None]:
     """What happens inside takes no time."""

@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 if TYPE_CHECKING:
     from qiskit.quantum_info import SparsePauliOp
 
+    from qwright.listing.qaoa import QaoaLayers
+
 
 @dataclass(frozen=True)
 class Ising:
@@ -43,6 +45,12 @@ class Ising:
         )
         offset = float(constant + linear.sum() / 2 + weights.sum())
         return cls(tuple(fields.tolist()), tuple(couplings), offset)
+
+    @classmethod
+    def from_layers(cls, layers: "QaoaLayers") -> "Ising":
+        terms = layers.terms()
+        couplings = tuple((on[0], on[1], weight) for on, weight in terms.items() if len(on) == 2)
+        return cls(tuple(terms.get((qubit,), 0.0) for qubit in range(layers.qubits)), couplings)
 
     @property
     def num_qubits(self) -> int:

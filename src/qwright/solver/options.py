@@ -57,6 +57,7 @@ class SearchOptions(BaseModel):
         options = settings.model_dump(include=set(cls.model_fields) - {"format"})
         options["qubits"] = min(settings.block_qubits, settings.qubits)
         options |= {"max_qubits": settings.qubits, "seconds": settings.sandbox_seconds}
+        options["max_rounds"] = settings.max_jobs
         return cls(**options | changes)
 
     @property

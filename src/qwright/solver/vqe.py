@@ -42,9 +42,12 @@ def minimize_energy(
         raise QwrightError("the ansatz needs unbound parameters, and no measurements")
     operator, noisy = SparsePauliOp.from_list(hamiltonian.terms.items()), False
 
+    # A device measures only the tuned state, in one job.
+    trainer = getattr(estimator, "noiseless", estimator)
+
     def energies(points: Floats) -> Floats:
         nonlocal noisy
-        data = estimator.run([(ansatz, operator, points)]).result()[0].data
+        data = trainer.run([(ansatz, operator, points)]).result()[0].data
         noisy |= bool(np.any(data.stds))
         return np.asarray(data.evs)
 
@@ -61,8 +64,11 @@ def minimize_energy(
                 minimize(landscape, point, method="COBYLA", tol=1e-2)
             else:
                 minimize(landscape.with_slope, point, (scale,), "BFGS", jac=True, tol=1e-3)
+    energy = landscape.lowest
+    if trainer is not estimator:
+        energy = float(estimator.run([(ansatz, operator, landscape.best)]).result()[0].data.evs)
     return VqeOutcome(
-        energy=landscape.lowest,
+        energy=energy,
         parameters={p.name: x for p, x in zip(ansatz.parameters, landscape.best, strict=True)},
         qasm=to_qasm(ansatz.assign_parameters(landscape.best)),
         num_qubits=ansatz.num_qubits,

@@ -10,6 +10,7 @@ from qwright.listing import Listing, ListingError
 from qwright.listing.angles import AngleError
 from qwright.listing.log import CircuitLog, Sampled, digest
 from qwright.listing.qaoa import QaoaLayers
+from qwright.record.answers import Sampling
 from qwright.record.evidence import Check
 from qwright.record.kernels import GroverOutcome, VqeOutcome
 from qwright.record.trace import Trace, Witness
@@ -84,17 +85,19 @@ def audit_grover(outcome: GroverOutcome, log: CircuitLog) -> tuple[list[Check], 
     return [Check(name="samples", passed=True, detail=detail)], ran[-1].listing
 
 
-def audit_vqe(outcome: VqeOutcome, log: CircuitLog) -> tuple[list[Check], Listing | None]:
+def audit_vqe(outcome: VqeOutcome, log: CircuitLog) -> Sampling:
     """The check of the energy, and the circuit at the claimed parameters if it ran there."""
     from qwright.listing.reading import bound
 
-    circuit, seen = None, False
+    found, seen = Sampling(), False
     for batch in log.estimated:
         point = [outcome.parameters.get(name, math.nan) for name in batch.circuit.parameters]
         there = (batch.points == point).all(axis=1)
         if there.any() and not seen:
-            circuit = bound(batch.circuit, point)
-            seen = bool(np.isclose(batch.values[:, there], outcome.energy, 1e-12, 1e-12).any())
+            found.circuit = bound(batch.circuit, point)
+            rows = np.isclose(batch.values[:, there], outcome.energy, 1e-12, 1e-12).any(axis=1)
+            if (seen := bool(rows.any())) and batch.measured:
+                found.measured = batch.measured[int(rows.argmax())]
     evaluations = sum(len(batch.points) for batch in log.estimated)
     passed = seen and outcome.evaluations <= evaluations
     detail = (
@@ -102,7 +105,8 @@ def audit_vqe(outcome: VqeOutcome, log: CircuitLog) -> tuple[list[Check], Listin
         if passed
         else "job.estimator() did not give that energy, or not in as many evaluations as claimed."
     )
-    return [Check(name="samples", passed=passed, detail=detail)], circuit
+    found.checks = [Check(name="samples", passed=passed, detail=detail)]
+    return found
 
 
 def _unseen(whose: str, counts: Mapping[str, int], log: CircuitLog) -> Check:

@@ -7,9 +7,9 @@ from qiskit.quantum_info import SparsePauliOp, Statevector
 from scipy.sparse import eye_array
 from scipy.sparse.linalg import ArpackError, eigsh
 
-from qwright.listing import Listing
 from qwright.listing.reading import final_state
 from qwright.model.hamiltonian import PauliSum
+from qwright.record.answers import Sampling
 from qwright.record.evidence import Check, Reference
 from qwright.record.kernels import VqeOutcome
 from qwright.verify.verdict import Findings
@@ -35,14 +35,17 @@ def ground_energy(hamiltonian: PauliSum) -> Reference:
 
 
 def examine_vqe(
-    hamiltonian: PauliSum, outcome: VqeOutcome, circuit: Listing | None, reported: float
+    hamiltonian: PauliSum, outcome: VqeOutcome, ran: Sampling, reported: float
 ) -> Findings:
-    """Recompute the `reported` energy from the circuit that ran at the outcome's parameters."""
-    if circuit is None or circuit.qubits != hamiltonian.num_qubits:
+    """Recompute the `reported` energy from the circuit that ran, unless a device measured it."""
+    if (circuit := ran.circuit) is None or circuit.qubits != hamiltonian.num_qubits:
         detail = f"no circuit of {hamiltonian.num_qubits} qubits ran at the answer's parameters"
         return Findings(1, reported, reported, Check(name="state", passed=False, detail=detail), [])
     energy = Statevector(final_state(circuit)).expectation_value(_operator(hamiltonian)).real
     state = Check(name="state", passed=True, detail="the recorded circuit was simulated again")
+    if ran.measured and _operator(PauliSum(terms=ran.measured)).equiv(_operator(hamiltonian)):
+        state.detail = f"the device measured a state whose noiseless energy is {energy:.10g}"
+        energy = outcome.energy
     tuned = Check(
         name="variational",
         passed=bool(outcome.parameters) and outcome.evaluations > 1,

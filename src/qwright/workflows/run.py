@@ -23,6 +23,7 @@ from qwright.blocks.application import OPTIONS_FILE
 from qwright.errors import InputError, RequirementError
 from qwright.files import check_limit, read_text
 from qwright.record.answers import Answer
+from qwright.record.estimate import EstimateResult
 from qwright.record.evidence import Evidence, Reference
 from qwright.record.folder import RunFolder
 from qwright.record.results import RunResult
@@ -54,10 +55,11 @@ def run(
     data: str | Path | Iterable[str | Path] = (),
     out: str | Path | None = None,
     **settings: Any,
-) -> RunResult:
+) -> RunResult | Any:
     """Turn a requirement into an application; run it; verify its answer.
 
-    The requirement is words, in `file` or `text`, or the requirement file `spec`.
+    The requirement is words, in `file` or `text`, or the requirement file `spec`. With
+    `estimate=True`, the result is an EstimateResult.
     """
     chosen = load_settings(**settings)
     if [file, text, spec].count(None) != 2:
@@ -86,14 +88,14 @@ def run(
     return carry_out(folder, proceed)
 
 
-def proceed(run: RunFolder) -> RunResult:
+def proceed(run: RunFolder) -> RunResult | EstimateResult:
     """Start the run, or go on from its last finished stage."""
     players = Players(run)
     with warm_sandbox(list(map(Path, run.record.arguments["data"])), run.settings):
         return build_and_verify(run, players, _understand(run, players))
 
 
-def build_and_verify(run: RunFolder, players: Players, brief: Brief) -> RunResult:
+def build_and_verify(run: RunFolder, players: Players, brief: Brief) -> RunResult | EstimateResult:
     """QPipe's roles after Parse: plan, write, review, run, combine, verify."""
     stated = brief.model and Optimization(brief.model, brief.suite, brief.requirement)
     # An impossible requirement stops here, before anything more is paid for.
@@ -125,6 +127,10 @@ def build_and_verify(run: RunFolder, players: Players, brief: Brief) -> RunResul
     application = _application(design, code.source, trusted=players.wrote_no_code())
     run.write("app/main.py", application.source)
     run.write(f"app/{OPTIONS_FILE}", application.options.model_dump_json(indent=2) + "\n")
+    if run.settings.estimate:
+        from qwright.workflows.application.hardware import estimate_only
+
+        return run.finish(estimate_only(run, problem, application))
     answers = execute(run, problem, application, design.encoding)
     answer = _combine(run, players, design, problem, answers)
 

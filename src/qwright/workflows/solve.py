@@ -9,6 +9,7 @@ from qwright.agents.brief import Brief
 from qwright.agents.players import Players
 from qwright.agents.stock_application import MODEL_FILE_BUILDER
 from qwright.compiler.reading import read_model
+from qwright.record.estimate import EstimateResult
 from qwright.record.folder import RunFolder
 from qwright.record.inputs import fingerprint
 from qwright.record.results import RunResult
@@ -22,7 +23,7 @@ GIVEN_MODEL = "given-model.json"
 _NO_MODEL: dict[str, Any] = {"model": None, "models": {}}
 
 
-def solve(file: object, *, out: str | Path | None = None, **settings: Any) -> RunResult:
+def solve(file: object, *, out: str | Path | None = None, **settings: Any) -> RunResult | Any:
     """Solve a model file, or anything else that `read_model` takes, and verify the answer."""
     chosen = load_settings(**settings).model_copy(update=_NO_MODEL)
     start = partial(RunFolder.create, out, command="solve", settings=chosen)
@@ -39,7 +40,7 @@ def solve(file: object, *, out: str | Path | None = None, **settings: Any) -> Ru
         return carry_out(folder, proceed)
 
 
-def proceed(run: RunFolder) -> RunResult:
+def proceed(run: RunFolder) -> RunResult | EstimateResult:
     path = Path(run.record.arguments["file"])
     run.settings, model = run.settings.model_copy(update=_NO_MODEL), read_model(path)
     brief = Brief(

@@ -1,14 +1,10 @@
 """Where a block's samples can come from, and a search that takes them from any of these."""
 
 import pkgutil
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from qwright.errors import InputError
-from qwright.record.trace import Outcome
 from qwright.solver.samplers.base import Counts, Sampler
-
-if TYPE_CHECKING:
-    from qwright.solver.search import Search
 
 __all__ = ["SAMPLERS", "Counts", "Sampler", "drive", "make_sampler"]
 
@@ -34,9 +30,10 @@ def make_sampler(wanted: Any, seed: int = 0) -> Sampler:
     return sampler
 
 
-def drive(search: "Search", sampler: Sampler) -> Outcome:
-    """Run a search to its end on the sampler's samples."""
-    for block in search:
-        (counts,) = sampler.sample([block.cost], block.shots)
-        search.accept(block, None, counts)
+def drive(search: Any, sampler: Sampler) -> Any:
+    """Run a Search or a WholeSearch to its end on the sampler's samples."""
+    for blocks in search.rounds():
+        drawn = sampler.sample([block.cost for block in blocks], blocks[0].shots)
+        for block, counts in zip(blocks, drawn, strict=True):
+            search.accept(block, None, counts)
     return search.outcome()

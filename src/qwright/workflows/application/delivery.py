@@ -45,6 +45,8 @@ def deliver(
         checks=evidence.checks,
         accepted=usable and (final.verdict == "cross_checked" or not settings.strict),
     )
+    if not isinstance(answer, str) and answer.sampling:
+        result.notes += answer.sampling.notes
     if not isinstance(answer, str) and evidence.objective is not None:
         _add_answer(run, problem, answer, result, usable)
     found = None if isinstance(answer, str) else answer.evidence

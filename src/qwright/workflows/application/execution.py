@@ -1,16 +1,20 @@
 """The execution stage: from an application to its answers."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from qwright.agents.encoding import Encoding
 from qwright.errors import QwrightError
-from qwright.record.answers import Answer, Launches, Sampling
+from qwright.record.answers import Answer, Launch, Launches, Sampling
 from qwright.record.folder import RunFolder
 from qwright.record.trace import Outcome
-from qwright.workflows.application.launching import Application, divide, launch_all
+from qwright.workflows.application.launching import Application, divide, launch, launch_all
 from qwright.workflows.application.optimization import Optimization
 from qwright.workflows.application.problem import GroundState, Problem, Satisfaction, settings_for
 from qwright.workflows.application.stand_ins import solve_directly
+
+Ended = list[tuple[Launch, Answer | None]]
 
 KERNELS = {Optimization: "qaoa", GroundState: "vqe", Satisfaction: "grover"}
 
@@ -21,9 +25,15 @@ def execute(
     """The answer of each run or part, or why there is none."""
     run.settings = settings_for(problem, run.settings)
     _forget_unobserved(run)
-    launches = run.stage("execution", Launches, partial(_execute, run, problem, application, plan))
-    outputs = [run.path / launch.output for launch in launches.runs if launch.output]
-    failures = [launch.failure for launch in launches.runs if launch.failure]
+    start = partial(launch_all, divide(application, plan))
+    if run.settings.uses_device and run.settings.runs_application:
+        from qwright.workflows.application.hardware import prepare
+
+        # A round already fills the device, so there is one launch and no part or repeat.
+        start = partial(_launch_once, *prepare(run, application))
+    launches = run.stage("execution", Launches, partial(_execute, run, problem, application, start))
+    outputs = [run.path / ran.output for ran in launches.runs if ran.output]
+    failures = [ran.failure for ran in launches.runs if ran.failure]
     # Repeats stand in for each other; a share of the work has no stand-in.
     if not outputs or (failures and plan.combination == "merge"):
         return failures[0]
@@ -55,20 +65,24 @@ def _forget_unobserved(run: RunFolder) -> None:
         del stages[place:]
 
 
+def _launch_once(application: Application, device: Any) -> Ended:
+    return [launch(application, device)]
+
+
 def _execute(
-    run: RunFolder, problem: Problem, application: Application, plan: Encoding
+    run: RunFolder, problem: Problem, application: Application, start: Callable[[], Ended]
 ) -> Launches:
     if run.settings.runs_application:
-        ended = launch_all(divide(application, plan))
+        ended = start()
     else:
         assert isinstance(problem, Optimization)
         ended = [solve_directly(run, problem, application.options)]
-    for number, (launch, answer) in enumerate(ended):
+    for number, (ran, answer) in enumerate(ended):
         if answer is not None:
-            launch.output = f"outputs/{number}.json"
-            run.write(launch.output, answer.model_dump_json())
+            ran.output = f"outputs/{number}.json"
+            run.write(ran.output, answer.model_dump_json())
     return Launches(
         format=2,
         solver=run.settings.solver_name(KERNELS[type(problem)]),
-        runs=[launch for launch, _ in ended],
+        runs=[ran for ran, _ in ended],
     )

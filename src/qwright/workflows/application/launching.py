@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
@@ -22,6 +23,9 @@ from qwright.solver.options import SearchOptions
 from qwright.solver.runner import CircuitRunner
 from qwright.workflows.application.observing import observe
 from qwright.workflows.application.warming import sandbox_for
+
+if TYPE_CHECKING:
+    from qwright.solver.device_runner import DeviceRunner
 
 log = logging.getLogger(__name__)
 
@@ -85,14 +89,24 @@ def _load_meanwhile(runner: CircuitRunner, source: str) -> None:
         page_templates().get_template(name)
 
 
-def launch(application: Application) -> tuple[Launch, Answer | None]:
-    settings = application.settings
+def launch(
+    application: Application, device: "DeviceRunner | None" = None
+) -> tuple[Launch, Answer | None]:
+    """Only the circuits of a launch with a `device` go there, so a trial's never do."""
+    settings, options = application.settings, application.options
     if findings := static_check(application.source):
         return Launch(isolation="none", seconds=0, failure=f"Not run: {findings[0]}"), None
     files = [file.resolve() for file in application.files]
     # A simulated state and its chances take 32 bytes an amplitude.
     widest = min(settings.qubits, (settings.sandbox_memory_mb * 2**20 // 32).bit_length() - 1)
-    runner = CircuitRunner(None, application.options.seed + (application.part[0] << 32), widest)
+    seed, backend = options.seed + (application.part[0] << 32), settings.backend
+    wide = options.decompose == "none"
+    runner = CircuitRunner(None if settings.uses_device else backend, seed, widest, wide, device)
+    beside = {OPTIONS_FILE: options.model_dump_json()}
+    if device and device.device:
+        from qwright.device.calibration import DEVICE
+
+        beside[DEVICE] = device.device.model_dump_json()
     sandbox = sandbox_for(files, settings, application.trusted)
     # The sandbox's clock also runs while the application imports its libraries.
     arguments = [
@@ -103,7 +117,7 @@ def launch(application: Application) -> tuple[Launch, Answer | None]:
     ran = sandbox.run(
         application.source,
         [*arguments, "--part", *map(str, application.part)],
-        {OPTIONS_FILE: application.options.model_dump_json()},
+        beside,
         on_progress=lambda line: log.info("%s", line) if line.startswith("block ") else None,
         serve=runner.serve,
         meanwhile=partial(_load_meanwhile, runner, application.source),
@@ -117,5 +131,5 @@ def launch(application: Application) -> tuple[Launch, Answer | None]:
     except ValidationError as error:
         record.failure = f"The program printed no answer ({describe_invalid(error, 2)})."
         return record, None
-    observe(answer, runner.log)
+    observe(answer, runner.log, device)
     return record, answer

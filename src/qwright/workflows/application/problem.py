@@ -5,10 +5,9 @@ from typing import ClassVar
 
 from qwright.agents.combination import choices
 from qwright.errors import RequirementError
-from qwright.listing import Listing
 from qwright.model.cnf import Cnf
 from qwright.model.hamiltonian import PauliSum
-from qwright.record.answers import Answer, UnusableAnswerError
+from qwright.record.answers import Answer, Sampling, UnusableAnswerError
 from qwright.record.evidence import Reference
 from qwright.record.kernels import GroverOutcome, VqeOutcome
 from qwright.settings import Settings
@@ -44,7 +43,8 @@ class GroundState:
 
         if not isinstance(answer.evidence, VqeOutcome):
             raise UnusableAnswerError("The answer's evidence is not a VqeOutcome.")
-        return examine_vqe(self.hamiltonian, answer.evidence, _circuit(answer), answer.objective)
+        ran = answer.sampling or Sampling()
+        return examine_vqe(self.hamiltonian, answer.evidence, ran, answer.objective)
 
 
 @dataclass(frozen=True)
@@ -76,13 +76,10 @@ class Satisfaction:
 
         if not isinstance(answer.evidence, GroverOutcome):
             raise UnusableAnswerError("The answer's evidence is not a GroverOutcome.")
+        ran = answer.sampling or Sampling()
         return examine_grover(
-            self.cnf, answer.evidence, _circuit(answer), answer.solution, answer.objective
+            self.cnf, answer.evidence, ran.circuit, answer.solution, answer.objective
         )
-
-
-def _circuit(answer: Answer) -> Listing | None:
-    return answer.sampling.circuit if answer.sampling else None
 
 
 Problem = Optimization | GroundState | Satisfaction

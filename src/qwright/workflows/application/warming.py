@@ -23,7 +23,7 @@ _waiting: ContextVar[dict[object, Sandbox]] = ContextVar("waiting")
 
 def sandbox_for(files: Sequence[Path], settings: Settings, trusted: bool) -> Sandbox:
     """The sandbox that is waiting, if it was started for just this; or else a new one."""
-    waiting = trusted and _waiting.get({}).pop((*files, sandbox_limits(settings)), None)
+    waiting = _waiting.get({}).pop((*files, sandbox_limits(settings)), None) if trusted else None
     return waiting or _start(files, settings, trusted)
 
 

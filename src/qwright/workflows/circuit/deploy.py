@@ -30,6 +30,7 @@ from qwright.device.jobs import JobRecord, Jobs
 from qwright.errors import InputError, QwrightError
 from qwright.files import read_text
 from qwright.listing import Listing
+from qwright.record.estimate import ConsentNeededError
 from qwright.record.folder import RunFolder
 from qwright.settings import load_settings
 from qwright.workflows.circuit.inputs import read_circuit_run, stored_setup
@@ -37,16 +38,6 @@ from qwright.workflows.common import carry_out
 
 _DEFAULT_SHOTS = 1024
 _MOST_REPEATS = 100
-
-
-class ConsentNeededError(InputError):
-    """Nothing has been sent to a real device, because the user has not agreed to it yet."""
-
-    kind = "unconfirmed"
-
-    def __init__(self, backend: str, size: JobSize) -> None:
-        self.proposal = f"This would send {size} to {backend}, a real device that may cost money."
-        super().__init__(f"{self.proposal} Nothing was sent: add --yes to go ahead.")
 
 
 class LocalRun(BaseModel):
@@ -198,7 +189,9 @@ class _Target:
         size = JobSize.of(self._measuring, run.settings.shots or _DEFAULT_SHOTS, len(self._names))
         size.circuits = len(circuits := self._circuits(size))
         if is_remote(self.name) and not run.record.arguments["yes"]:
-            raise ConsentNeededError(self.name, size)
+            raise ConsentNeededError(
+                f"This would send {size} to {self.name}, a real device that may cost money."
+            )
         if self._device:
             run.write(DEVICE, self._device.model_dump_json())
         if snapshot := calibration_snapshot(self.jobs.backend):
