@@ -1,6 +1,8 @@
 """A recording as the data of `qwright run`."""
 
+import json
 import shutil
+from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
@@ -87,6 +89,27 @@ def test_the_change_is_known_also_where_the_project_cannot_be_seen(shop, tmp_pat
             {"test_bulk", "test_shell"},
             ["shop/prices.py:4"],
         )
+
+
+def test_a_run_selects_for_the_change_and_its_sandboxed_application_agrees(cli, shop):
+    edit(shop, "shop/prices.py", "-= 5", "-= 6")
+    spec = {
+        "terms": [{"of": "change", "sense": "max"}],
+        "constraints": [{"of": "count", "op": "<=", "value": 1}],
+        "exclude": ["tests/test_world.py::test_shell"],
+    }
+    write(shop / "spec.json", json.dumps(spec))
+    options = ["--spec", shop / "spec.json", "--data", shop / "rec", "--out", shop / "sel"]
+    result = cli("run", *options, "--json").json
+    assert (result["verdict"], result["selected"]) == ("cross_checked", [BULK])
+
+
+def test_a_stored_recording_opens():
+    suite = read_suite([Path(__file__).parents[1] / "stored/format-2/recording"])
+    assert items_by_test(suite, suite.coverages["coverage"]) == {
+        "test_first": ["shop/__init__.py:2", "shop/__init__.py:10"],
+        "test_second": ["shop/__init__.py:2", "shop/__init__.py:6", "shop/__init__.py:10"],
+    }
 
 
 @pytest.mark.parametrize(
