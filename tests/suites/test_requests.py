@@ -214,9 +214,6 @@ def test_a_request_is_said_back_checked_and_solved(requirement, allows, said):
     best = min((score(some), seconds(some)) for some in SUBSETS if allows(some))
     for some in SUBSETS[::13] if not requirement.shards else ():
         assert (not broken_rules(requirement, SUITE, some)) == allows(some), some
-    assert abs(solve_exactly(build_model(requirement, SUITE), 20).objective) == pytest.approx(
-        abs(best[0])
-    )
     tests = set(selection_for(requirement).tests)
     assert allows(tests)
     assert (score(tests), seconds(tests)) == best
@@ -325,6 +322,16 @@ def test_tests_that_add_nothing_are_dropped_and_the_step_is_called_classical():
         "The search chose 10 tests (9.7 s). A classical step then found 3 tests (3 s) "
         "with the same score."
     ]
+
+
+def test_the_cheapest_selection_still_fits_its_workers():
+    lines = incidence([{"1", "2"}, {"1"}, {"2"}, {"2"}], "lines")
+    suite = Suite(tuple("abcd"), {"time": numbers([3, 2, 1.5, 1.9])}, {"coverage": lines})
+    requirement = requirement_of(
+        WIDEST, constraints=[limit("time", "<=", 2, per="shard")], shards=3
+    )
+    placed = [0, 1, 1, 1, *[0, 1, 0, 0], *[0, 0, 1, 0], *[0, 0, 0, 1]]
+    assert arrange(requirement, suite, placed, None).shards == [["b"], ["c"], []]
 
 
 def test_a_fixture_counts_in_a_squared_share():

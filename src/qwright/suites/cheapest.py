@@ -2,16 +2,16 @@
 
 import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from qwright.model import covered
 from qwright.suites.groups import is_change, is_column, rows_of, scopes
-from qwright.suites.model import SelectionModel, selected_in, shards_in
-from qwright.suites.requirement import COUNT, Requirement, Term
+from qwright.suites.model import SelectionModel, selected_in
+from qwright.suites.requirement import COUNT, SHARD, Requirement, Term
 from qwright.suites.suite import Suite, TimeUnit
-from qwright.suites.totals import broken_rules, is_whole, objective_of, total_of
+from qwright.suites.totals import is_whole, objective_of, total_of
 from qwright.suites.units import time_column
 
 log = logging.getLogger(__name__)
@@ -22,35 +22,40 @@ _BLOCKS, _BLOCK_BITS, _SECONDS = 40, 8, 30
 
 
 def cheapest_equal(
-    requirement: Requirement, suite: Suite, values: Sequence[float], time_unit: TimeUnit | None
-) -> Sequence[float]:
-    """A solution that scores as these values do, in as little time (or as few tests) as found."""
-    cost, selected = time_column(suite, time_unit) or COUNT, selected_in(suite, values)
+    requirement: Requirement,
+    suite: Suite,
+    selected: list[str],
+    is_allowed: Callable[[list[str]], bool],
+    time_unit: TimeUnit | None,
+) -> list[str]:
+    """Allowed tests that score as these do, in as little time (or as few tests) as is found."""
+    cost = time_column(suite, time_unit) or COUNT
     costs = (t.of for t in requirement.terms if t.sense == "min" and not t.under)
     priced = any(of == cost or is_column(suite, of) for of in costs)
     if priced or requirement.form == "squared_shares":
-        return values
+        return selected
     kept = {term: _contributors(term, suite, selected) for term in requirement.terms}
     if len(set().union(*filter(None, kept.values()))) == len(selected):
-        return values
+        return selected
     log.info("seeking the least %s with that score", cost)
     score, spent = objective_of(requirement, suite, selected), total_of(suite, cost, selected)
-    # Where other tests would also raise the score, the answer is no longer the one that was judged.
-    for barred in ([], [test for test, runs in zip(suite.ids, values, strict=False) if not runs]):
-        model = SelectionModel(requirement, suite)
+    # Placing tests on workers makes a model many times larger, so shards are only checked after.
+    limits = [limit for limit in requirement.constraints if limit.per != SHARD]
+    unsharded = requirement.model_copy(update={"constraints": limits})
+    # Other tests may raise the score, which is then not the one that was judged, or fit no shards.
+    for barred in (set(), set(suite.ids) - set(selected)):
+        model = SelectionModel(unsharded, suite)
         model.minimize(model.goal(Term(of=cost, sense="min")))
         for row in rows_of(barred, suite):
             model.require(model.run[row] <= 0)
         for term, rows in kept.items():
             _keep(model, term, rows, selected)
-        found = _search(model)
-        other = selected_in(suite, found)
-        if math.isclose(objective_of(requirement, suite, other), score, rel_tol=1e-12) and not (
-            broken_rules(requirement, suite, other, shards_in(requirement, suite, found))
-        ):
+        other = selected_in(suite, _search(model))
+        as_good = math.isclose(objective_of(requirement, suite, other), score, rel_tol=1e-12)
+        if as_good and is_allowed(other):
             cheaper = (total_of(suite, cost, other), len(other)) < (spent, len(selected))
-            return found if cheaper else values
-    return values
+            return other if cheaper else selected
+    return selected
 
 
 def _contributors(term: Term, suite: Suite, selected: list[str]) -> list[int] | None:

@@ -42,18 +42,36 @@ def arrange(
     requirement: Requirement, suite: Suite, values: Sequence[float], time_unit: TimeUnit | None
 ) -> Selection:
     """A feasible solution, made cheapest, ordered and split, and checked again from the data."""
-    found = selected_in(suite, values)
-    values = cheapest_equal(requirement, suite, values, time_unit)
-    tests = in_order(requirement, suite, selected_in(suite, values))
+    found, placed = selected_in(suite, values), shards_in(requirement, suite, values)
     needs = [(suite.ids[a], suite.ids[b]) for a, b in prerequisites(requirement, suite)]
-    selection = Selection(tests, ordered=bool(requirement.order or needs), needs=needs)
+    seconds = _seconds(suite, time_unit) if requirement.shards else {}
+    fixtures = [(fixture.seconds, fixture.users) for fixture in suite.fixtures]
+
+    def shards_of(tests: list[str]) -> list[list[str]] | None:
+        """Even shards where they meet the limits, and else those that the search placed."""
+        if not requirement.shards:
+            return None
+        times = {test: seconds.get(test, 1.0) for test in tests}
+        even = split(times, requirement.shards, fixtures, needs)
+        if placed and broken_rules(requirement, suite, tests, even):
+            return split(times, requirement.shards, fixtures, needs, start=placed)
+        return even
+
+    def is_allowed(tests: list[str]) -> bool:
+        return not broken_rules(requirement, suite, tests, shards_of(tests))
+
+    cheapest = cheapest_equal(requirement, suite, found, is_allowed, time_unit)
+    tests = in_order(requirement, suite, cheapest)
+    ordered = bool(requirement.order or needs)
+    selection = Selection(tests, ordered, shards_of(tests), needs=needs)
     if set(tests) != set(found):
         before, after = (_size(suite, some, time_unit) for some in (found, tests))
         selection.notes.append(
             f"The search chose {before}. A classical step then found {after} with the same score."
         )
-    if requirement.shards:
-        _shard(selection, requirement, suite, shards_in(requirement, suite, values), time_unit)
+    if selection.shards:
+        sizes = listed((_size(suite, shard, time_unit) for shard in selection.shards), 16)
+        selection.notes.append(f"The shards hold {sizes}.")
     if requirement.order:
         _rate_order(selection, requirement.order.by, suite)
     _name_left_out(selection, requirement, suite)
@@ -100,25 +118,6 @@ def _size(suite: Suite, tests: Sequence[str], time_unit: TimeUnit | None) -> str
         return counted(len(tests), "test")
     time = amount_text(total_of(suite, name, tests), unit_of(name, suite, time_unit))
     return f"{counted(len(tests), 'test')} ({time})"
-
-
-def _shard(
-    selection: Selection,
-    requirement: Requirement,
-    suite: Suite,
-    placed: list[list[str]] | None,
-    time_unit: TimeUnit | None,
-) -> None:
-    """Even shards where they meet the limits, and else those in which the search placed tests."""
-    seconds, count = _seconds(suite, time_unit), requirement.shards or 1
-    times = {test: seconds.get(test, 1.0) for test in selection.tests}
-    fixtures = [(fixture.seconds, fixture.users) for fixture in suite.fixtures]
-    shards = split(times, count, fixtures, selection.needs)
-    if placed and broken_rules(requirement, suite, selection.tests, shards):
-        shards = split(times, count, fixtures, selection.needs, start=placed)
-    selection.shards = shards
-    sizes = listed((_size(suite, shard, time_unit) for shard in shards), 16)
-    selection.notes.append(f"The shards hold {sizes}.")
 
 
 def _rate_order(selection: Selection, by: str, suite: Suite) -> None:
