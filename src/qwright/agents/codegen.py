@@ -169,8 +169,7 @@ class _Workbench:
         report = self._report("run_in_sandbox", self.faults())
         if self._static_faults() or (found := self._trial(self.source)).objective is None:
             return report
-        feasible = next(check for check in found.checks if check.name == "feasible")
-        state = "feasible" if feasible.passed else f"not feasible ({feasible.detail})"
+        state = f"not feasible ({found.reason})" if found.verdict == "failed" else "feasible"
         excuse = " A few blocks from a cold start need not reach a good or feasible one."
         answer = f"Its answer is worth {found.objective:.10g}, and is {state}."
         return f"{report}\n{answer}{excuse if self.kernel == 'qaoa' else ''}"
