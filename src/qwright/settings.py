@@ -94,6 +94,7 @@ class Settings(BaseSettings):
     review_rounds: PositiveInt = 2
     knowledge_files: list[Path] = []
     skill_files: list[Path] = []
+    lean: bool = False
     single_agent: bool = False
     no_skill: bool = False
     no_knowledge: bool = False

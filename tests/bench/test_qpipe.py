@@ -69,7 +69,7 @@ def test_only_the_first_model_is_ablated_and_only_on_the_largest(monkeypatch):
     other = script(monkeypatch, parse=["nonsense"] * 3)
     result = qwright.bench_qpipe("data", model=["manual", other.name], repeats=1, out="study")
 
-    arms = ["disjoint", "single_agent", "no_skill", "no_knowledge", "no_review"]
+    arms = ["disjoint", "single_agent", "no_skill", "no_knowledge", "no_review", "lean"]
     assert cells(result, "runs", "requirement", "arm", "played_by", "status") == [
         ("one", "full", "manual", "waiting"),
         ("two", "full", "manual", "waiting"),
@@ -116,3 +116,11 @@ def test_bad_input_is_refused_before_anything_is_written(cli, flags, message):
     ran = cli("bench", "qpipe", "--data", "data", *flags, "--out", "study", "--json")
     assert (ran.status, Path("study").exists()) == (2, False)
     assert message in ran.json["error"]["message"]
+
+
+def test_a_study_from_before_the_lean_arm_goes_on_without_it():
+    write_data(one=small_suite.TEXT)
+    older = [arm for arm in qpipe.ARMS if arm != "lean"]
+    qwright.bench_qpipe("data", model="manual", arms=older, repeats=1, out="study")
+    again = qwright.bench_qpipe("data", model="manual", repeats=1, out="study")
+    assert cells(again, "runs", "arm") == [(arm,) for arm in older]

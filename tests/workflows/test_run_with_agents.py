@@ -321,3 +321,30 @@ def test_the_application_follows_analysis_unless_the_user_chose(given, start, mo
     run()
     options = json.loads(Path("run/app/settings.json").read_text())
     assert (options["start"], options["moves"], options["max_qubits"]) == (start, ["flip"], 5)
+
+
+def test_lean_asks_once_for_a_test_requirement(monkeypatch):
+    model, run = run_scripted(monkeypatch, {}, lean=True, solver="exact")
+    result = run()
+    assert (result.verdict, result.selected) == ("cross_checked", best_selection())
+    assert [role for role, _ in model.requests] == ["parse"]
+    assert result.usage.tokens < 2500
+
+
+def test_lean_has_any_other_model_written_and_reviewed_and_its_application_runs(monkeypatch):
+    general = {"decisions": ["which run"], "sense": "maximize", "objective": "rate"}
+    builder = BUILDER.replace("data.ids", '[row["id"] for row in data[0]]')
+    builder = re.sub(r'data.column\(("\w+")\)', r"[row[\1] for row in data[0]]", builder)
+    replies = {"parse": [general | {"about_tests": False}], "encoding": [encoding(builder)]}
+    model, run = run_scripted(monkeypatch, replies, lean=True)
+    result = run()
+    assert (result.verdict, result.objective) == ("cross_checked", pytest.approx(0.69))
+    assert [role for role, _ in model.requests] == ["parse", "encoding", "review"]
+    assert result.quantum.moves > 0
+
+
+def test_lean_leaves_a_hamiltonian_to_the_model(monkeypatch):
+    spins = MIX_TASK | {"about_hamiltonian": True}
+    model = script(monkeypatch, parse=[spins], analysis=[KERNEL | {"kernel": "none"}])
+    with pytest.raises(qwright.QwrightError, match="No quantum kernel"):
+        qwright.run(text="The ground energy of X + Z.", model=model.name, lean=True)

@@ -52,7 +52,7 @@ class Quote(BaseModel):
         default=None,
         description='always give it: parts of `selection`, as "terms[0]", "constraints[1]" or '
         '"include"; with no selection, "objective" or "constraints[0]"; [] for a title, a reason '
-        "or a withdrawn limit",
+        "or a withdrawn limit, each quoted apart. A quote's numbers must be in what it became",
     )
 
 
@@ -70,8 +70,9 @@ class RunTask(Task):
         description="only if about_tests, there are no questions, and this holds every clause",
     )
     quotes: list[Quote] = Field(
-        default=[], description="if about_tests: the whole requirement, clause by clause"
+        default=[], description="if about_tests: every word of the requirement, clause by clause"
     )
+    about_hamiltonian: SkipJsonSchema[bool] = False
 
 
 class GeneralTask(RunTask):
@@ -79,6 +80,9 @@ class GeneralTask(RunTask):
 
     about_tests: bool = Field(
         default=False, description="true if the answer is a subset of a data file's software tests"
+    )
+    about_hamiltonian: bool = Field(
+        default=False, description="true if the answer is the lowest energy of a quantum system"
     )
     selection: SkipJsonSchema[Requirement | None] = None
     quotes: SkipJsonSchema[list[Quote]] = []
@@ -106,6 +110,17 @@ class Brief:
     @property
     def requirement(self) -> Requirement | None:
         return self.task.selection if self.task and self.task.about_tests else None
+
+    @property
+    def beyond_rules(self) -> set[str]:
+        """The roles after Parse that the built-in rules cannot play for this task."""
+        if self.builder:
+            return set()
+        # No rule can tell whether a builder means what the words do, so Review goes with Encoding.
+        roles = {"encoding", "review", "combination"}
+        # The rules write only QAOA.
+        other_kernel = self.task and self.task.about_hamiltonian
+        return roles | {"analysis", "blueprint", "codegen"} if other_kernel else roles
 
     def tests(self) -> Suite:
         """Once the files are known to be about tests, a fault in them is the user's to hear of."""

@@ -22,7 +22,7 @@ class Combined(BaseModel):
     answer: Answer
 
 
-class Choice(BaseModel):
+class PreferredRun(BaseModel):
     candidate: int = Field(ge=0, description="its number")
     reason: str
 
@@ -55,7 +55,7 @@ def _by_model(agents: Agents, design: Design, answers: list[Answer], sign: int) 
     choice = agents.ask(
         "combination",
         "\n".join(data(name, content) for name, content in parts.items()),
-        Choice,
+        PreferredRun,
         check=lambda choice: [] if choice.candidate < len(answers) else ["No such candidate."],
     )
     return _combined("agent", answers, choice.reason, answers[choice.candidate])

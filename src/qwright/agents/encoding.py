@@ -26,6 +26,7 @@ _FILES = (
     "`data` is a list with the contents of each data file: a table's rows as dicts, a JSON file's "
     "value, any other file's text. Return a {returns}."
 )
+_FEW = 12
 RETURNS = {"qaoa": "Model", "vqe": "PauliSum", "grover": "Cnf"}
 
 
@@ -100,8 +101,12 @@ def unused_numbers(brief: Brief, builder: str) -> list[Number]:
     """The requirement's numbers that a builder lacks, where no known model vouches for it."""
     if brief.task is None or brief.model is not None:
         return []
-    in_use = [quote.words for quote in brief.task.quotes if quote.became != []]
-    return missing_from(builder, numbers_in("\n".join(in_use) if brief.suite else brief.text))
+    if brief.suite:
+        in_use = [quote.words for quote in brief.task.quotes if quote.became != []]
+        return missing_from(builder, numbers_in("\n".join(in_use)))
+    # "3 months" and "product 2" only count or name what the builder lists.
+    stated = [n for n in numbers_in(brief.text) if n.limits or n.value not in range(_FEW + 1)]
+    return missing_from(builder, stated)
 
 
 def dropped_limits(brief: Brief, builder: str) -> list[str]:

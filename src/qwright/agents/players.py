@@ -26,6 +26,8 @@ class Players:
 
     def __init__(self, run: RunFolder) -> None:
         self._run, self.agents = run, Agents(run, run.settings)
+        # All that a model plays under `lean`; until the task has been read, that is Parse.
+        self.beyond_rules = {"parse"}
 
     def play(
         self, role: Role[Given, Artifact], *given: Given.args, **named: Given.kwargs
@@ -45,6 +47,8 @@ class Players:
     def _by_rules(self, role: str) -> bool:
         settings = self._run.settings
         if settings.model is None or settings.models.get(role) == RULES:
+            return True
+        if settings.lean and role not in self.beyond_rules:
             return True
         # The rules write one application, so they must also plan it.
         return role == "blueprint" and self._by_rules("codegen")

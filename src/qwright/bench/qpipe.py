@@ -15,7 +15,7 @@ from qwright.bench.runner import Attempt, Job, Row
 from qwright.bench.study import RULES, Names, Study, choose, listed
 from qwright.errors import InputError
 
-ABLATIONS = ("single_agent", "no_skill", "no_knowledge", "no_review")
+ABLATIONS = ("single_agent", "no_skill", "no_knowledge", "no_review", "lean")
 ARMS: dict[str, dict[str, Any]] = {
     "full": {},
     "disjoint": {"decompose": "disjoint"},
@@ -47,6 +47,10 @@ def bench_qpipe(
     known = read_benchmarks(folder)
     names = choose("requirement", requirements, known, known)
     variants = _variants(study.models, arms)
+    # A study that began before there was a lean arm goes on without one.
+    earlier = [[name, arm] for name, arm in variants if arm != "lean"]
+    if not listed(arms) and study.began_with(out, "arms", earlier):
+        variants = [(name, arm) for name, arm in earlier]
     methods = [] if listed(baselines) == ["none"] else _methods(baselines)
     # Reading every suite now also keeps a fault in the data from being counted against a model.
     largest = sorted(names, key=lambda name: -len(known[name].suite.ids))[:LARGEST]

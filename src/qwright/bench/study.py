@@ -25,7 +25,7 @@ WORKERS = 4
 Names = str | Iterable[str] | None
 
 # Only an arm turns these on, whatever the environment and qwright.toml say.
-_ABLATIONS = {"single_agent", "no_skill", "no_knowledge", "no_review"}
+_ABLATIONS = {"single_agent", "no_skill", "no_knowledge", "no_review", "lean"}
 _ABLATIONS |= {"no_feedback", "no_judge", "direct"}
 
 
@@ -87,6 +87,14 @@ class Study:
             raise InputError(f"{out} already holds other work: choose a new or empty --out.")
         else:
             write_atomically(self.folder / STUDY, self.plan.model_dump_json(indent=2) + "\n")
+
+    def began_with(self, out: str | Path | None, name: str, value: Any) -> bool:
+        """Whether the folder holds a study with this part of a design."""
+        try:
+            stored = Plan.model_validate_json(Path(out or "", STUDY).read_bytes())
+        except (OSError, ValidationError):
+            return False
+        return out is not None and stored.design.get(name) == value
 
     def job(self, labels: Row, start: str, *, prefix: str = "", **arguments: Any) -> Job:
         """A run of the function `start`, with the study's settings and the model in `labels`."""

@@ -47,7 +47,8 @@ def qpipe(
         list[str] | None,
         _names(
             "--arm",
-            "full, disjoint, single_agent, no_skill, no_knowledge or no_review; by default all.",
+            "full, disjoint, lean, single_agent, no_skill, no_knowledge or no_review; "
+            "by default all.",
         ),
     ] = None,
     baselines: Annotated[

@@ -27,6 +27,9 @@ def run(
     as_json: options.Json = False,
     seed: options.Seed = None,
     model: options.Model = None,
+    lean: Annotated[
+        bool | None, Option("--lean", help="The model plays only the roles that the rules cannot.")
+    ] = None,
     qubits: options.Qubits = None,
     solver: options.Solver = None,
     start: options.Start = None,

@@ -97,6 +97,7 @@ def proceed(run: RunFolder) -> RunResult | EstimateResult:
 
 def build_and_verify(run: RunFolder, players: Players, brief: Brief) -> RunResult | EstimateResult:
     """QPipe's roles after Parse: plan, write, review, run, combine, verify."""
+    players.beyond_rules = brief.beyond_rules
     stated = brief.model and Optimization(brief.model, brief.suite, brief.requirement)
     # An impossible requirement stops here, before anything more is paid for.
     known_reference = stated and _reference(run, stated)

@@ -10,7 +10,6 @@ from qwright.model import Model
 from qwright.model.cnf import Cnf
 from qwright.model.hamiltonian import PauliSum
 from qwright.sandbox.functions import call_function
-from qwright.settings import Settings
 from qwright.verify.reference import solve_exactly
 from qwright.workflows.application.optimization import Optimization
 from qwright.workflows.application.problem import GroundState, Problem, Satisfaction
@@ -42,7 +41,7 @@ class BuilderRunner:
         except _BuildError as error:
             return [str(error)]
         if self.known and isinstance(problem, Optimization):
-            return _differences(problem.model, self.known, self.settings)
+            return differences(problem.model, self.known, self.settings.reference_seconds)
         return []
 
     def doubts(self, source: str) -> list[str]:
@@ -107,7 +106,7 @@ class _BuildError(QwrightError):
     """The builder gave no usable problem."""
 
 
-def _differences(built: Model, wanted: Model, settings: Settings) -> list[str]:
+def differences(built: Model, wanted: Model, seconds: float) -> list[str]:
     """Compare on random selections of every size, and on each model's own optimum."""
     if built.names != wanted.names:
         return ["The model must have one variable a test, and no other."]
@@ -115,7 +114,7 @@ def _differences(built: Model, wanted: Model, settings: Settings) -> list[str]:
         return [f"The task's selection is to {wanted.sense}."]
     draw = random.Random(0).random
     probes = [[int(draw() < k / _PROBES) for _ in wanted.names] for k in range(_PROBES + 1)]
-    optima = [solve_exactly(model, settings.reference_seconds).values for model in (built, wanted)]
+    optima = [solve_exactly(model, seconds).values for model in (built, wanted)]
     for values in probes + [values for values in optima if values]:
         got, right = built.evaluate(values), wanted.evaluate(values)
         where = f"On a selection of {sum(values)} tests the model"
