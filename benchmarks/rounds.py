@@ -64,7 +64,7 @@ def main():
     parser.add_argument("--cold", nargs="*", default=NAMES[:1])
     given = parser.parse_args()
     benchmarks = read_benchmarks(given.data)
-    settings = {"backend": given.backend, "seed": given.seed, "sandbox_seconds": 280}
+    settings = {"backend": given.backend, "seed": given.seed}
     for name in given.only:
         on_device(given.data, benchmarks[name], **settings)
     for name in given.cold:

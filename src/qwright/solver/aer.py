@@ -1,13 +1,25 @@
 """Aer's primitives, for whatever gates a circuit has."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from qiskit import QuantumCircuit, transpile
+from qiskit.exceptions import QiskitError
 from qiskit.primitives.containers.sampler_pub import SamplerPub
 from qiskit_aer import AerSimulator
 from qiskit_aer.primitives import EstimatorV2, SamplerV2
+
+from qwright.listing import ListingError
+
+
+@contextmanager
+def _blaming_the_circuit() -> Iterator[None]:
+    try:
+        yield
+    except QiskitError as error:
+        raise ListingError(f"Aer says {error.message:.200}") from error
 
 
 class Aer:
@@ -23,10 +35,15 @@ class Aer:
         seed = int(self._random.integers(2**31))
         return SamplerV2.from_backend(self.backend, seed=seed).run(ready)
 
+    def counts(self, circuit: QuantumCircuit, shots: int) -> dict[str, int]:
+        with _blaming_the_circuit():
+            return dict(self.run([(circuit, None, shots)]).result()[0].join_data().get_counts())
+
     def estimate(self, circuit: QuantumCircuit, observables: list[Any], points: Any) -> Any:
         """Exact values, with a row for each observable and a column for each point."""
-        pub = self._native(circuit), [[observable] for observable in observables], points
-        return EstimatorV2.from_backend(self.backend).run([pub]).result()[0].data.evs
+        with _blaming_the_circuit():
+            pub = self._native(circuit), [[observable] for observable in observables], points
+            return EstimatorV2.from_backend(self.backend).run([pub]).result()[0].data.evs
 
     def _native(self, circuit: QuantumCircuit) -> QuantumCircuit:
         # Aer rebuilds its target at every use, which takes longer than simulating a block.

@@ -4,6 +4,7 @@ import math
 import random
 from itertools import combinations
 
+from qwright.device.backends import is_remote
 from qwright.device.calibration import Device
 from qwright.device.jobs import qpu_seconds
 from qwright.device.packing import Qaoa, pack
@@ -19,6 +20,8 @@ from qwright.solver.options import SearchOptions
 DEFAULT_JOBS, ROUND_BLOCKS = 10, 32
 # On the device's best qubits. The margin lets further blocks keep MIN_FIDELITY on worse ones.
 BEST_FIDELITY = 0.75
+# Ten rounds take a simulator with noise longer than the usual time limit.
+FAKE_SECONDS = 270
 
 _USUAL = SearchOptions()
 
@@ -30,6 +33,8 @@ def fit_options(
 
     `layers` is kept if given. So is a width above the usual one, whose couplings are then thinned.
     """
+    if device and not is_remote(device.name) and options.seconds == _USUAL.seconds:
+        options = options.model_copy(update={"seconds": FAKE_SECONDS})
     if options.decompose == "none":
         return options.model_copy(update={"max_rounds": 1})
     if device is None:

@@ -149,7 +149,7 @@ class CircuitRunner:
         self.log.backends.add("aer")
         built = circuit_of(circuit if isinstance(circuit, Listing) else circuit.listing())
         if not self._is_wide(circuit):
-            return dict(self.aer.run([(built, None, shots)]).result()[0].data.c.get_counts())
+            return self.aer.counts(built, shots)
         from qwright.device.simulation import simulate
 
         counts, note = simulate(built, self.aer.backend, shots, self.seed)

@@ -49,7 +49,9 @@ def prepare(run: RunFolder, application: Application) -> tuple[Application, Devi
 def _fit(run: RunFolder, application: Application) -> tuple[Application, Device | None]:
     device = _device(run) if run.settings.uses_device else None
     given = application.options, device, application.source, run.settings.layers
-    return replace(application, options=planning.fit_options(*given)), device
+    options = planning.fit_options(*given)
+    settings = application.settings.model_copy(update={"sandbox_seconds": options.seconds})
+    return replace(application, options=options, settings=settings), device
 
 
 def _device(run: RunFolder) -> Device:

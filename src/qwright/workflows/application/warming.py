@@ -31,10 +31,11 @@ def sandbox_for(files: Sequence[Path], settings: Settings, trusted: bool) -> San
 def warm_sandbox(files: Sequence[Path], settings: Settings) -> Iterator[None]:
     """Only for the built-in application on this machine; a model's replies would dwarf the gain."""
     alone = not (settings.model or settings.models or settings.scheduler or settings.workers)
+    usual = settings.runs_application and not settings.uses_device
     with ExitStack() as stack:
         # What is wrong with the files is for their reader to say.
         with suppress(InputError, OSError, ValueError):
-            if alone and settings.runs_application and is_warm() and not _waiting.get({}):
+            if alone and usual and is_warm() and not _waiting.get({}):
                 resolved = [file.resolve() for file in files]
                 sandbox = stack.enter_context(closing(_start(resolved, settings, True, _PRELOAD)))
                 token = _waiting.set({(*resolved, sandbox_limits(settings)): sandbox})
