@@ -3,6 +3,7 @@
 import io
 import json
 import runpy
+import shutil
 import time
 from pathlib import Path
 
@@ -137,3 +138,18 @@ def test_a_queue_spends_none_of_the_time_limit(ibm, monkeypatch):
         counts = sampler.run([circuit], shots=block.shots).result()[0].data.meas.get_counts()
         search.accept(block, circuit, counts)
     assert (len(ibm.jobs), search.outcome().trace.stopped_by) == (3, "blocks")
+
+
+def test_a_stored_run_on_a_device_is_shown_and_resumed_without_sampling_again():
+    shutil.copytree(STORED.with_name("format-2") / "rounds", "rounds")
+    shutil.copy(STORED / "model.json", ".")
+    path = Path("rounds/record.json")
+    record = json.loads(path.read_text().replace("@HERE@", Path.cwd().as_posix()))
+    assert qwright.show("rounds").quantum == record["result"]["quantum"]
+    kept = [stage["name"] for stage in record["stages"]].index("execution") + 1
+    killed = {"status": "running", "result": None, "stages": record["stages"][:kept]}
+    path.write_text(json.dumps(record | killed))
+    result = qwright.resume("rounds")
+    assert (result.objective, result.accepted) == (6, True)
+    assert (result.quantum.backend, result.quantum.jobs) == ("fake_manila", 1)
+    assert len(read_jobs(Path("rounds"))) == 1
