@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from qwright.cli import bench, circuit, compile, formulate, resume, run, show, solve
+from qwright.cli import bench, circuit, compile, formulate, mcp, resume, run, show, solve
 from qwright.cli.output import print_error
 from qwright.errors import InputError, QwrightError
 from qwright.files import require_utf8
@@ -21,6 +21,7 @@ for command in (
     solve.solve,
     show.show,
     resume.resume,
+    mcp.mcp,
 ):
     app.command()(command)
 app.add_typer(circuit.circuit, name="circuit")

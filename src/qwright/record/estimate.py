@@ -48,10 +48,12 @@ class EstimateResult(Result):
     """The result of `run` and `solve` with `estimate`."""
 
     estimate: JobEstimate
+    understood: list[str]
     notes: list[str]
 
     def summary(self) -> SummaryRows:
-        return [("Estimate", str(self.estimate)), ("Sent", "nothing")]
+        reading = "\n".join(self.understood)
+        return [("Understood", reading), ("Estimate", str(self.estimate)), ("Sent", "nothing")]
 
 
 class ConsentNeededError(InputError):

@@ -23,7 +23,8 @@ def estimate_only(run: RunFolder, problem: Problem, application: Application) ->
     if settings_for(problem, run.settings).runs_application:
         found = _estimate(run, *_fit(run, application))
     notes = noise_warning(found.backend, found.fidelity, found.two_qubit_gates)
-    return EstimateResult(estimate=found, notes=notes)
+    understood = (run.record.artifact("parse") or {}).get("understood") or [problem.describe()]
+    return EstimateResult(estimate=found, understood=understood, notes=notes)
 
 
 def prepare(run: RunFolder, application: Application) -> tuple[Application, DeviceRunner]:
