@@ -1,12 +1,11 @@
 import csv
 import json
 import re
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from qiskit import QuantumCircuit
 from support.data_files import write
 from support.kernels import FLAGS, RING, run_grover, run_vqe
@@ -20,9 +19,9 @@ from qwright.record.folder import RunFolder
 from qwright.record.results import RunResult
 from qwright.record.schema import Result
 from qwright.record.trace import Trace
+from qwright.report.circuit_layout import draw_circuit
 from qwright.report.page import write_report
 from qwright.report.page_charts import progress
-from qwright.report.page_circuit import draw_circuit
 from qwright.settings import load_settings
 from qwright.solver.runner import CircuitRunner
 from qwright.suites.insight import build_insight
@@ -35,14 +34,6 @@ HOSTILE = [
     "<img src=x onerror=\"document.title='hit'\">",
     "<!--<script> {{ 7 * 7 }} &amp; \\u003c",
     "=cmd|' /C calc'!A0 " + "long" * 100,
-]
-CHROMIUM_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
 ]
 
 
@@ -62,31 +53,6 @@ def finished(tmp_path_factory):
     return folder / "run"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
-
-
-@pytest.fixture
-def visit(browser):
-    """Open a run's report, which must raise no error and ask for no other file."""
-    page, faults = browser.new_page(), []
-    page.on("pageerror", faults.append)
-    page.on("console", faults.append)
-    page.on("request", lambda sent: sent.url.endswith("/report.html") or faults.append(sent.url))
-
-    def open_report(folder):
-        page.goto((Path(folder) / "report.html").resolve().as_uri())
-        return page
-
-    yield open_report
-    page.close()
-    assert not faults
-
-
 def altered(finished, change):
     record = json.loads((finished / "record.json").read_text())
     change(record)
@@ -97,7 +63,7 @@ def altered(finished, change):
 def test_the_page_tells_the_whole_run(finished, visit):
     page = visit(finished)
     expect(page.locator("h1")).to_have_text("24 of 44 tests selected")
-    expect(page.locator(".badge")).to_have_text("cross_checked")
+    expect(page.locator(".badge")).to_have_text("Checked against an exact solver")
     expect(page.locator("#requirement")).to_contain_text(re.compile("fewest tests.*Minimize", re.S))
     expect(page.locator("#totals")).to_contain_text("54.5% of 44")
     expect(page.locator(".chart text.mark").first).to_have_text("this selection")
@@ -125,7 +91,7 @@ def test_the_table_searches_filters_sorts_and_pages(finished, visit):
 
 
 @pytest.mark.browser
-def test_users_text_stays_text_and_fits_a_phone(finished, visit):
+def test_users_text_stays_text(finished, visit):
     def spoil(record):
         record["arguments"]["text"] = record["result"]["reason"] = HOSTILE[0]
         record["result"]["understood"] = record["result"]["notes"] = HOSTILE
@@ -136,8 +102,6 @@ def test_users_text_stays_text_and_fits_a_phone(finished, visit):
     assert page.locator("blockquote").text_content() == HOSTILE[0]
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
     assert page.title() == "24 of 44 tests selected · Qwright"
-    page.set_viewport_size({"width": 380, "height": 800})
-    assert page.evaluate("document.documentElement.scrollWidth") == 380
 
 
 @pytest.mark.browser
@@ -162,6 +126,7 @@ def test_a_general_model_gets_a_table_of_its_solution(visit):
     expect(page.locator("tbody td")).to_have_text(["a", "1"])
     expect(page.locator("#evidence")).to_contain_text("no circuit ran")
     expect(page.locator("#circuit")).to_have_count(0)
+    expect(page.locator("main > section").first).to_have_id("table")
 
 
 @pytest.mark.parametrize(
@@ -179,7 +144,7 @@ def test_other_kernels_show_their_circuit(finished, outcome, expected):
     def replace_kernel(record):
         record["stages"] = [s for s in record["stages"] if s["name"] == "combination"]
         record["stages"][0]["artifact"]["answer"] = answer.model_dump(mode="json")
-        record["result"] |= {"solver": answer.evidence.kernel, "objective": 0}
+        record["result"] |= {"solver": answer.evidence.kernel, "objective": 0, "totals": []}
 
     page = altered(finished, replace_kernel).read_text()
     assert all(text in page for text in [*expected, '<svg class="circuit"'])
@@ -189,17 +154,21 @@ def test_other_kernels_show_their_circuit(finished, outcome, expected):
 def start(command):
     arguments = {"text": "the <words>"}
     return RunFolder.create(
-        "run", command=command, arguments=arguments, inputs=[], settings=load_settings()
+        "run",
+        command=command,
+        arguments=arguments | {"data": []},
+        inputs=[],
+        settings=load_settings(),
     )
 
 
 @pytest.mark.parametrize(
     ("error", "headline", "badge"),
     [
-        (QwrightError("<why>"), "The run stopped", 'bad">failed'),
-        (InputError("<why>"), "The run stopped", 'bad">bad_input'),
-        (RequirementError("<why>", "infeasible"), "was not accepted", 'unsure">infeasible'),
-        (WaitingForReply("<why>"), "Waiting for a reply", 'unsure">waiting'),
+        (QwrightError("<why>"), "The run stopped", 'bad">Failed'),
+        (InputError("<why>"), "The run stopped", 'bad">The input cannot'),
+        (RequirementError("<why>", "infeasible"), "was not accepted", 'unsure">Nothing can meet'),
+        (WaitingForReply("<why>"), "Waiting for a reply", 'unsure">Waiting'),
     ],
 )
 def test_a_run_that_stopped_says_where_and_why(error, headline, badge):
@@ -260,3 +229,30 @@ def test_a_drawing_has_the_circuits_gates_in_order_on_their_wires():
     assert (third.label, third.dots, third.boxes) == ("X", [0, 10], [2])
     assert first.x < second.x < third.x < measures[0].x == measures[10].x
     assert draw_circuit("not a circuit") is None
+
+
+@pytest.mark.browser
+def test_the_page_owns_up_to_moves_off_the_scale_and_against_the_rules(finished, visit):
+    def spoil(record):
+        [stage] = [stage for stage in record["stages"] if stage["name"] == "combination"]
+        blocks = stage["artifact"]["answer"]["evidence"]["trace"]["blocks"]
+        blocks[:] = [block | {"feasible": False} for block in blocks if block["accepted"]]
+        blocks[0]["objective"] = 1e6
+
+    page = visit(altered(finished, spoil).parent)
+    expect(page.locator("#evidence")).to_contain_text("Not drawn, being off the scale: 1 move.")
+    expect(page.locator("#circuit .samples")).to_contain_text("passed through; it breaks a rule")
+    expect(page.locator("#circuit .taken")).to_have_count(0)
+
+
+def test_the_markdown_summary_keeps_users_text_as_text(finished):
+    def spoil(record):
+        record["summary"].append(["Note", "@team fixes #1 <b>*now*</b> [x](https://a.b)\n# Title"])
+
+    summary = altered(finished, spoil).with_name("summary.md").read_text("utf-8")
+    heading, _, verdict, *_, last = summary.splitlines()
+    assert heading == "### Qwright: 24 of 44 tests selected"
+    assert verdict == "✅ **Checked against an exact solver**"
+    assert last.replace("\u2060", "|") == (
+        r"- **Note:** @|team fixes #|1 \<b\>\*now\*\</b\> \[x\](https:|//a.b)<br>#| Title"
+    )

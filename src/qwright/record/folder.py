@@ -25,6 +25,7 @@ from qwright.settings import Settings, StoredSettings
 RECORD = "record.json"
 TRANSCRIPT = "transcript.jsonl"
 REPORT = "report.html"
+SUMMARY = "summary.md"
 LOCK = ".lock"
 LIBRARIES = ("qwright", "qiskit", "qiskit-aer", "numpy", "scipy", "numba", "highspy")
 
@@ -169,7 +170,8 @@ class RunFolder:
     def __enter__(self) -> Self:
         self.record.status, self.record.error, self.record.exit_status = "running", None, None
         # So that a report on disk never tells of an earlier state.
-        (self.path / REPORT).unlink(missing_ok=True)
+        for name in (REPORT, SUMMARY):
+            (self.path / name).unlink(missing_ok=True)
         self.save()
         return self
 
@@ -223,7 +225,7 @@ def _holds_work(path: Path) -> bool:
     names = {entry.name for entry in path.iterdir() if not entry.match(PARTIAL)} - {LOCK}
     if not names:
         return False
-    if not names <= {RECORD, TRANSCRIPT, REPORT}:
+    if not names <= {RECORD, TRANSCRIPT, REPORT, SUMMARY}:
         return True
     try:
         record = read_record(path)

@@ -9,7 +9,7 @@ from qwright.record.evidence import Check, Verdict
 from qwright.record.schema import Result, SummaryRows
 from qwright.record.trace import START, Trace
 from qwright.record.whole import WholeCircuit
-from qwright.wording import counted, number_text
+from qwright.wording import counted, number_text, share_text
 
 REFERENCE_SOLUTION = "reference.json"
 REFERENCE_FOLDER = "reference"
@@ -156,7 +156,7 @@ class RunResult(Result):
         rows.append(self._reference())
         if self.gap is not None:
             exact = self.reference.proven or not self.gap
-            rows.append(("Gap", f"{self.gap:.4%}" if exact else f"at most {self.gap:.4%}"))
+            rows.append(("Gap", f"{'' if exact else 'at most '}{share_text(self.gap, 4)}"))
         if self.reference.best_known is not None:
             rows.append(("Best known", self._against_best_known(self.reference.best_known)))
         return [*rows, ("Verdict", f"{self.verdict}. {self.reason}")]
@@ -215,7 +215,8 @@ class RunResult(Result):
             ("After blocks", f"{value} ({gain}; {effort}; {_STOPS[work.stopped_by or 'blocks']})"),
         ]
         if work.optimum_chance is not None and work.uniform_chance is not None:
-            odds = f"{work.optimum_chance:.2%} a shot, against {work.uniform_chance:.3%} at random"
+            drawn, uniform = share_text(work.optimum_chance, 2), share_text(work.uniform_chance, 3)
+            odds = f"{drawn} a shot, against {uniform} at random"
             rows.append(("Block optimum", f"sampled with median chance {odds}"))
         return rows
 
@@ -238,7 +239,7 @@ def _before_and_after(total: Total) -> str:
             unit = "branch" if unit == "branches" else unit.removesuffix("s")
         return f"{number_text(value)} {unit}".rstrip()
 
-    share = f" ({total.after / total.before:.1%})" if total.before > 0 else ""
+    share = f" ({share_text(total.after / total.before)})" if total.before > 0 else ""
     return f"{total.of}: {amount(total.before)} -> {amount(total.after)}{share}"
 
 

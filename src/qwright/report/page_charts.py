@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from qwright.record.results import RunResult
-from qwright.record.trace import Trace
+from qwright.record.trace import BlockRecord, Trace
 from qwright.report.chart import Axis, Chart, Dot, Point
 from qwright.suites.insight import Insight, Quantity
-from qwright.wording import number_text
+from qwright.wording import counted, number_text
 
 _MAX_DOTS = 500
 
@@ -30,7 +30,7 @@ def trade_offs(insight: Insight) -> list[Chart]:
         if end < cost.before:
             caption += f" It stays flat up to the whole suite's {_amount(cost.before, cost)}."
         xs, ys = zip(*line, chosen, strict=True)
-        x, y = _across(_title(cost), xs), _up(_title(gain), ys, margin=0)
+        x, y = _across(cost.title, xs), _up(gain.title, ys, margin=0)
         title = f"Trade-off: {gain.label} against {cost.label}"
         tip = f"{_amount(gain.after, gain)} for {_amount(cost.after, cost)}"
         mark = Dot(*chosen, "mark", tip, "this selection")
@@ -51,10 +51,11 @@ def progress(trace: Trace, result: RunResult) -> Chart | None:
     values = [trace.start_objective, *(y for _, y in line), *([] if target is None else [target])]
     x, y = _across("block", [0, len(trace.blocks)]), _up("objective", values, margin=0.12)
     x.whole = True
-    moves = [
-        Dot(at, block.objective, "move" if block.feasible else "hollow", f"block {at}")
-        for at, block in enumerate(trace.blocks, start=1)
-        if block.accepted is not None and y.low <= block.objective <= y.high
+    moves = [(at, b) for at, b in enumerate(trace.blocks, start=1) if b.accepted is not None]
+    dots = [
+        Dot(at, b.objective, "move" if b.feasible else "hollow", f"block {at}: {_state(b)}")
+        for at, b in moves
+        if y.low <= b.objective <= y.high
     ]
     start = "classical start" if trace.start_kind == "relaxation" else "cold start"
     start += (
@@ -62,19 +63,24 @@ def progress(trace: Trace, result: RunResult) -> Chart | None:
     )
     caption = "The line is the best feasible value so far. "
     caption += (
-        "Each dot is a circuit's sample that the search moved to; hollow ones break a rule."
+        "Each dot is a sample that the search moved to; hollow ones break a rule."
         if moves
         else "No sample improved on the start."
     )
-    dots = [
-        *moves[:: len(moves) // _MAX_DOTS + 1],
-        Dot(0, trace.start_objective, "mark", "", start),
-    ]
+    if off_scale := len(moves) - len(dots):
+        caption += f" Not drawn, being off the scale: {counted(off_scale, 'move')}."
+    if (stride := len(dots) // _MAX_DOTS + 1) > 1:
+        caption += f" One dot in {stride} is drawn."
+    dots = [*dots[::stride], Dot(0, trace.start_objective, "mark", start, start)]
     chart = Chart("Progress, block by block", caption, x, y, [(line, "")], dots)
     if target is not None:
         name = "bound" if found.objective is None else "optimum" if found.proven else "reference"
         chart.level = target, f"{name} {number_text(target)}"
     return chart
+
+
+def _state(block: BlockRecord) -> str:
+    return number_text(block.objective) + ("" if block.feasible else ", which breaks a rule")
 
 
 def _best_so_far(
@@ -104,10 +110,6 @@ def _up(title: str, values: Sequence[float], margin: float) -> Axis:
     if span <= 1e-7 * abs(high):
         span, margin = abs(high) * 0.1 or 1, 0.5
     return Axis(title, low - margin * span, high + max(margin, 0.08) * span)
-
-
-def _title(quantity: Quantity) -> str:
-    return f"{quantity.label} ({quantity.unit})" if quantity.unit else quantity.label
 
 
 def _amount(value: float, quantity: Quantity) -> str:

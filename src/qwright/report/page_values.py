@@ -2,11 +2,30 @@
 
 from collections import deque
 from itertools import islice
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from qwright.wording import number_text
 
+Stored = TypeVar("Stored", bound=BaseModel)
+
+SOURCE_CHARACTERS = 40_000
 _ITEMS, _FIELDS, _CHARACTERS, _DEPTH = 8, 24, 6000, 6
+
+
+def parsed(kind: type[Stored], stored: object) -> Stored | None:
+    """Other commands store other things under the same names; those are shown plainly."""
+    try:
+        return kind.model_validate(stored)
+    except ValidationError:
+        return None
+
+
+def source_text(path: Path) -> str | None:
+    """The start of a program in the run's folder, if it is there."""
+    return path.read_text("utf-8", "replace")[:SOURCE_CHARACTERS] if path.is_file() else None
 
 
 def duration(seconds: float) -> str:

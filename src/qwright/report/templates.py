@@ -5,7 +5,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from qwright.report.page_values import abridged, duration
-from qwright.wording import number_text
+from qwright.wording import counted, number_text, share_text
 
 
 @cache
@@ -18,6 +18,7 @@ def page_templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"number": number_text, "duration": duration, "abridged": abridged}
+    templates.filters |= {"number": number_text, "share": share_text, "counted": counted}
+    templates.filters |= {"duration": duration, "abridged": abridged}
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return templates

@@ -1,14 +1,16 @@
 """What the report shows of the data, stored with the run so that the report needs no data file."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby, product
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from qwright.model import Model
 from qwright.suites.groups import is_change
-from qwright.suites.requirement import COUNT, Requirement
+from qwright.suites.reasons import Chosen, explain
+from qwright.suites.requirement import CHANGE, COUNT, Requirement
 from qwright.suites.suite import Coverage, Suite, TimeUnit
 from qwright.suites.totals import total_of
 from qwright.suites.tradeoff import covered_curve, summed_curve
@@ -30,6 +32,10 @@ class Quantity(BaseModel):
     # By test; for coverage, how many items each reaches. Empty for the number of tests.
     values: list[float] = []
 
+    @property
+    def title(self) -> str:
+        return f"{self.label} ({self.unit})" if self.unit else self.label
+
 
 class Alone(BaseModel):
     """What no other selected test reaches."""
@@ -48,15 +54,30 @@ class Curve(BaseModel):
     optimal: bool
 
 
+class ChangedFile(BaseModel):
+    """What changed in a file, how many tests reach that, and what no selected test reaches."""
+
+    items: str
+    tests: int
+    selected: int
+    missed: str
+
+
 class Insight(BaseModel):
     """The artifact of the stage "insight"."""
 
     ids: list[str]
     selected: list[int]
     quantities: dict[str, Quantity]
-    # By coverage, then by the position of a selected test.
+    # By coverage, then by a test's position.
     alone: dict[str, dict[int, Alone]]
     curves: list[Curve]
+    # The distinct reasons, and which is each test's.
+    reasons: list[str] = []
+    reason_of: list[int] = []
+    change: list[ChangedFile] = []
+    # With the fixtures that each shard sets up, in the unit of the first time column.
+    shard_times: list[float] = []
 
 
 def build_insight(
@@ -64,10 +85,12 @@ def build_insight(
     requirement: Requirement | None,
     selected: Collection[str],
     time_unit: TimeUnit | None = None,
+    model: Model | None = None,
+    shards: Sequence[Collection[str]] = (),
 ) -> Insight:
     """Totals before and after, each test's part in them, and the trade-offs around them."""
     chosen = set(selected)
-    rows = [row for row, test in enumerate(suite.ids) if test in chosen]
+    runs = np.array([test in chosen for test in suite.ids])
     named = [of for of in requirement.quantities if not is_change(suite, of)] if requirement else []
     usable = [name for name in suite.numeric_columns if not suite.columns[name].fault]
     times = [name for name in usable if unit_of(name, suite, time_unit)]
@@ -82,12 +105,24 @@ def build_insight(
         )
         for name in dict.fromkeys([COUNT, *times[:1], *named, *suite.coverages, *others])
     }
+    coverages = suite.coverages | ({CHANGE: suite.change} if suite.change else {})
+    told = [
+        coverages[of] for of in (requirement.quantities if requirement else []) if of in coverages
+    ]
+    reasons = (
+        explain(model, suite.ids, runs, told or [*suite.coverages.values()][:1]) if model else []
+    )
+    numbers = {reason: number for number, reason in enumerate(dict.fromkeys(reasons))}
     return Insight(
         ids=list(suite.ids),
-        selected=rows,
+        selected=np.flatnonzero(runs).tolist(),
         quantities=quantities,
-        alone={key: _alone(coverage, rows) for key, coverage in suite.coverages.items()},
+        alone={key: _alone(coverage, runs) for key, coverage in suite.coverages.items()},
         curves=[_curve(suite, *pair) for pair in _trade_offs(suite, requirement, times)],
+        reasons=list(numbers),
+        reason_of=[numbers[reason] for reason in reasons],
+        change=_changed_files(suite.change, runs) if suite.change else [],
+        shard_times=[total_of(suite, name, shard) for name in times[:1] for shard in shards],
     )
 
 
@@ -138,21 +173,43 @@ def _curve(suite: Suite, cost: str, gain: str) -> Curve:
     return Curve(cost=cost, gain=gain, points=points, optimal=gain not in suite.coverages)
 
 
-def _alone(coverage: Coverage, rows: list[int]) -> dict[int, Alone]:
-    matrix = coverage.matrix[rows]
-    once = np.bincount(matrix.indices, minlength=len(coverage.items)) == 1
+def _alone(coverage: Coverage, runs: Chosen) -> dict[int, Alone]:
+    """For a selected test, what only it reaches; for any other, what is lost without it."""
+    matrix = coverage.matrix
+    reached_by = np.bincount(matrix[runs].indices, minlength=len(coverage.items))
     alone = {}
-    for position, row in enumerate(rows):
-        items = matrix.indices[matrix.indptr[position] : matrix.indptr[position + 1]]
-        if len(own := np.sort(items[once[items]])):
-            alone[row] = Alone(count=len(own), items=_ranges([coverage.items[i] for i in own]))
+    for row, selected in enumerate(runs.tolist()):
+        items = matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
+        if len(own := np.sort(items[reached_by[items] == selected])):
+            alone[row] = Alone(count=len(own), items=_ranges(coverage.items[i] for i in own))
     return alone
 
 
-def _ranges(items: list[str]) -> str:
+def _changed_files(change: Coverage, runs: Chosen) -> list[ChangedFile]:
+    files: dict[str, list[int]] = {}
+    for column, item in enumerate(change.items):
+        files.setdefault(item.partition(":")[0], []).append(column)
+    by_item, changed = change.matrix.tocsc(), []
+    for columns in files.values():
+        reaching, reached = by_item[:, columns].sum(axis=1) > 0, runs @ by_item[:, columns]
+        missed = (change.items[at] for at, hit in zip(columns, reached, strict=True) if not hit)
+        changed.append(
+            ChangedFile(
+                items=_ranges(change.items[at] for at in columns),
+                tests=int(reaching.sum()),
+                selected=int((reaching & runs).sum()),
+                missed=_ranges(missed),
+            )
+        )
+    return changed
+
+
+def _ranges(items: Iterable[str]) -> str:
     """Items in short: "a.py:3–5, 9; b.py:1"."""
     runs: list[tuple[str, str, str]] = []
     for item in items:
+        if len(runs) > _RANGES_SHOWN:
+            break
         file, colon, line = item.rpartition(":")
         if not line.isdecimal():
             runs.append(("", item, item))

@@ -16,7 +16,7 @@ from qwright.suites.requirement import Requirement
 from qwright.suites.suite import SECONDS, Suite, TimeUnit
 from qwright.suites.totals import broken_rules, total_of
 from qwright.suites.units import amount_text, time_column, unit_of
-from qwright.wording import counted, listed
+from qwright.wording import counted, listed, share_text
 
 SELECTED = "selected.txt"
 CANDIDATES = "candidates.txt"
@@ -131,8 +131,9 @@ def _rate_order(selection: Selection, by: str, suite: Suite) -> None:
     else:
         basis = f"the faults are the {coverage.noun} that the selection reaches"
     selection.notes.append(
-        f"The order's APFD (average percentage of faults detected) is {selection.apfd:.1%}, "
-        f"against {unordered:.1%} in the data's order. Here {basis}"
+        f"The order's APFD (average percentage of faults detected) is "
+        f"{share_text(selection.apfd)}, against {share_text(unordered)} in the data's order. "
+        f"Here {basis}"
         f"{', which the order was made from' if of == by else ''}."
     )
 

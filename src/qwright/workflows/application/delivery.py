@@ -54,7 +54,8 @@ def deliver(
         from qwright.solver.whole import compare
 
         # Only an audited circuit is described; an answer that is not feasible may still have one.
-        if all(check.passed for check in evidence.checks if check.name != "feasible"):
+        audited = [c.passed for c in evidence.checks if c.name in ("moves", "circuit", "samples")]
+        if evidence.objective is not None and all(audited):
             result.quantum.whole = compare(problem.model, found, settings.seed)
     if isinstance(problem, Optimization):
         objected = any(check.name == OBJECTIONS for check in evidence.checks)
@@ -88,8 +89,8 @@ def _add_answer(
     if usable:
         write_selection(run.path, suite, selection, run.settings.time_unit)
     if usable and requirement:
-        unit = run.settings.time_unit
-        run.stage("insight", Insight, lambda: build_insight(suite, requirement, selected, unit))
+        how = run.settings.time_unit, problem.model, selection.shards or ()
+        run.stage("insight", Insight, lambda: build_insight(suite, requirement, selected, *how))
 
 
 def _totals(problem: Optimization, selected: list[str], settings: Settings) -> list[Total]:
