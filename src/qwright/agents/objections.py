@@ -20,7 +20,8 @@ def weigh_objections(
     brief, declared = design.brief, design.spec.qubits
     work = None if isinstance(answer, str) else answer.quantum_work()
     objections = [f"Parse: {objection}" for objection in brief.objections]
-    if work and work.max_qubits > declared:
+    # One circuit for the whole problem is the user's own wish, and as wide as the problem.
+    if work and work.max_qubits > declared and brief.settings.decompose != "none":
         objections.append(f"Analysis declared {declared} qubits, and {work.max_qubits} ran.")
     objections += [f"Encoding: {fault}" for fault in dropped_limits(brief, design.encoding.builder)]
     # A full run whose circuits are audited says more of the program than its trial did.

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from qwright.record.estimate import noise_warning
 from qwright.record.evidence import Check
 from qwright.record.schema import SummaryRows
 from qwright.record.trace import Witness
@@ -58,6 +59,11 @@ class ExportedCircuit(TrainedCircuit):
     fidelity: float | None = None
     seconds_a_shot: float | None = None
     checks: list[Check] = []
+
+    def warnings(self) -> list[str]:
+        if self.fidelity is None or self.two_qubit_gates is None:
+            return []
+        return noise_warning(self.backend, self.fidelity, self.two_qubit_gates)
 
     def rows(self, mean: float) -> SummaryRows:
         rows = super().rows(mean)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from qwright.compiler.exports import pauli_terms
-from qwright.compiler.qubo import Qubo
+from qwright.compiler.qubo import Qubo, compile_model
 from qwright.device.calibration import Device
 from qwright.device.routing import may_be_omitted, without_dead_couplings
 from qwright.errors import InputError, QwrightError
@@ -33,17 +33,33 @@ def ising_of(qubo: Qubo) -> Ising:
     return Ising(tuple(fields.get(q, 0.0) for q in range(qubo.num_bits)), couplings, offset)
 
 
+def require_fit(model: Model, backend: str | None) -> None:
+    """Refuse, before anything else is done, a model that is too wide for one circuit."""
+    from qwright.device.backends import resolve_backend
+
+    device = None if backend is None or backend == "aer" else Device.of(resolve_backend(backend))
+    # This spares compiling a model that is far too large.
+    _require_width(max(sum(variable.is_binary for variable in model.variables), 1), device)
+    _require_width(compile_model(model).num_bits, device)
+
+
+def _require_width(qubits: int, device: Device | None) -> None:
+    most = device.num_qubits if device else MOST_QUBITS
+    if not qubits:
+        raise InputError("The problem leaves nothing to decide, so it makes no circuit.")
+    if qubits > most:
+        raise InputError(
+            f"As one circuit, the problem needs {qubits:,} qubits or more, and "
+            f"{device.name if device else 'a simulation'} takes {most}. By default, `run` and "
+            "`solve` split a problem into small circuits."
+        )
+
+
 class WholeCost:
     """A QUBO as one circuit's `cost`, which may lack a few couplings that `scored` has."""
 
     def __init__(self, qubo: Qubo, device: Device | None, keep_couplings: bool = False) -> None:
-        most = device.num_qubits if device else MOST_QUBITS
-        if not 0 < qubo.num_bits <= most:
-            raise InputError(
-                f"As one circuit, the problem needs {qubo.num_bits:,} qubits, and "
-                f"{device.name if device else 'a simulation'} takes 1 to {most}. By default, "
-                "`run` and `solve` split a problem into small circuits."
-            )
+        _require_width(qubo.num_bits, device)
         self.cost = self.scored = ising_of(qubo)
         if device and not keep_couplings:
             self.cost = replace(self.cost, couplings=without_dead_couplings(self.cost, device))

@@ -125,7 +125,7 @@ def compile(
         couplings=qubo.num_couplings,
         offset=qubo.offset,
         penalties=qubo.penalties,
-        notes=qubo.notes,
+        notes=qubo.notes + (circuit.warnings() if circuit else []),
         certificate=certificate,
         energy=energy,
         circuit=circuit,

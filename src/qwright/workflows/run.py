@@ -39,7 +39,7 @@ from qwright.workflows.application.execution import execute, merge
 from qwright.workflows.application.judging import gather_evidence, trial
 from qwright.workflows.application.launching import Application, job_options
 from qwright.workflows.application.optimization import Optimization
-from qwright.workflows.application.problem import Problem, shown, shown_optimum
+from qwright.workflows.application.problem import Problem, settings_for, shown, shown_optimum
 from qwright.workflows.application.warming import warm_sandbox
 from qwright.workflows.common import carry_out
 
@@ -194,6 +194,12 @@ def _parse(run: RunFolder, players: Players, brief: Brief) -> Parsed:
 
 
 def _reference(run: RunFolder, problem: Problem) -> Reference:
+    settings = settings_for(problem, run.settings)
+    whole = settings.decompose == "none" and settings.solver == "qaoa"
+    if whole and isinstance(problem, Optimization):
+        from qwright.solver.whole import require_fit
+
+        require_fit(problem.model, settings.backend)
     return run.stage("reference", Reference, partial(problem.solve_classically, run.settings))
 
 
