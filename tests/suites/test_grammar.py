@@ -18,6 +18,7 @@ from qwright.suites.grammar.reader import GRAMMAR, read_requirement
 from qwright.suites.grammar.refusals import example
 from qwright.suites.readers import read_suite
 from qwright.suites.requirement import Group, Requirement
+from qwright.suites.spec import parse_spec, write_spec
 from qwright.suites.suite import Column, Suite
 from qwright.verify.reference import solve_exactly
 
@@ -202,6 +203,9 @@ def test_the_benchmark_requirements_are_read_exactly(shared_data):
         suite = read_suite([shared_data / file for file in entry["data"]])
         reading = read_requirement((folder / f"{name}.txt").read_text(), suite)
         assert reading.requirement == Requirement(**entry["meaning"]), name
+        assert (
+            parse_spec(write_spec(reading.requirement, suite), name, suite) == reading.requirement
+        )
 
 
 def test_the_benchmark_phrasings_are_understood_or_stopped_for_the_right_reason(shared_data):

@@ -15,6 +15,7 @@ from support.tables import TABLES, meaning, numbers
 
 import qwright
 from qwright.errors import InputError, RequirementError
+from qwright.suites.describe import describe
 from qwright.suites.grammar.reader import read_requirement
 from qwright.suites.requirement import Constraint, Group, Requirement, Term
 from qwright.suites.spec import load_spec, parse_spec, spec_schema, write_spec
@@ -41,6 +42,31 @@ def test_each_example_fits_the_schema_and_is_written_as_it_is_read(text):
     for content in (text, written):
         jsonschema.validate(yaml.safe_load(content), spec_schema())
     assert read(requirement.model_dump_json()) == requirement
+
+
+def test_a_stored_file_of_the_first_format_keeps_its_meaning():
+    stored = load_spec(DOCS.parent / "tests" / "stored" / "format-2" / "requirement.yaml", SUITE)
+    assert stored.model_dump(exclude_defaults=True) == {
+        "form": "shares",
+        "terms": [
+            {"of": "coverage", "sense": "max", "weight": 2, "under": "lib/loans"},
+            {"of": "change", "sense": "max"},
+        ],
+        "constraints": [
+            {"of": "time", "op": "<=", "value": 90, "per": "shard"},
+            {"of": "coverage", "op": ">=", "value": 0.5, "relative": True, "times": 2},
+        ],
+        "each_test": [{"of": "failure_rate", "op": "<", "value": 0.4}],
+        "include": [OPEN, {"marker": "browser", "covers": "lib/fines.py:1"}],
+        "exclude": [{"path": "tests/test_fines.py", "of": "flaky", "value": 1}],
+        "dependencies": [{"test": "tests/web", "needs": "tests/test_due.py::test_week"}],
+        "order": {"by": "failure_rate", "per": "time"},
+        "shards": 2,
+    }
+
+
+def test_a_model_is_told_the_markers_and_the_change_that_a_rule_can_name():
+    assert 'Markers: "browser".\n"change": 2 places' in describe(SUITE)
 
 
 def test_the_published_schema_is_the_present_one_and_finds_a_slip():

@@ -11,8 +11,10 @@ from qwright.errors import InputError
 from qwright.files import read_text
 from qwright.suites.readers.recognize import format_of, open_table
 from qwright.suites.suite import Column, Suite
+from qwright.wording import listed
 
 _MAX_COLUMNS = 40
+_MAX_MARKERS = 20
 _SAMPLE_ROWS = 3
 
 
@@ -26,6 +28,10 @@ def describe(suite: Suite) -> str:
             f"{_show(key)}: {len(coverage.items)} {coverage.noun}, {sizes.min()} to {sizes.max()} "
             "a test; each counts once however many selected tests reach it."
         )
+    if suite.markers:
+        lines.append(f"Markers: {listed(map(_show, sorted(suite.markers)), _MAX_MARKERS)}.")
+    if suite.change:
+        lines.append(f'"change": {len(suite.change.items)} places changed since the recording.')
     lines.append("First rows:")
     for row, test in enumerate(suite.ids[:_SAMPLE_ROWS]):
         cells = {name: column.cells[row] for name, column in suite.columns.items()}

@@ -69,7 +69,7 @@ def parse_spec(
         raise InputError(f"{source} holds no keys. A requirement file begins with `format: 1`.")
     content = {str(key): value for key, value in content.items() if value is not None}
     content.pop("$schema", None)
-    if (version := content.pop("format", str(FORMAT))) != str(FORMAT):
+    if (version := content.pop("format", str(FORMAT))) not in (f"{FORMAT}", f"{FORMAT}.0"):
         raise InputError(f"{source}: format {version} is unknown; this release reads {FORMAT}.")
     if unplaced := content.pop(UNPLACED, None):
         entries = unplaced if isinstance(unplaced, list) else [unplaced]
