@@ -122,7 +122,7 @@ def test_a_permutation_is_found_in_shuffled_rows_and_its_reversals_keep_it():
     x = np.append([1, 0, 0, 0, 0], np.eye(5))
     moves = proposals.reversals(found, x, random).toarray()
     assert {problem.rank(x + move)[0] for move in moves} == {0}
-    assert {int(np.count_nonzero(move)) for move in moves} == {0, 4, 8}
+    assert {int(np.count_nonzero(move)) for move in moves} == {0, 4, 6, 8, 10}
 
 
 @pytest.mark.parametrize("seed", range(30))

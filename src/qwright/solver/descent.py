@@ -12,8 +12,8 @@ from qwright.solver.subproblem import Samples
 
 # A row's weight rises after each block that leaves it broken, and all ease while all rows hold.
 RAISE, EASE = 1.25, 0.92
-# Blocks without a record before going back to the best state: at first, and after this many.
-RETREAT_AFTER, LONG_EXCURSION = 30, 240
+# Blocks without a record before going back to the best state: at first, and later.
+RETREAT_AFTER, LONG_EXCURSION = 30, 120
 
 
 class Step(NamedTuple):
@@ -33,6 +33,10 @@ class Choices(Protocol):
     @property
     def current(self) -> int:
         """The sample that changes nothing."""
+
+    @property
+    def short_excursions(self) -> int:
+        """How often a search by such blocks stays near its best state before it goes far."""
 
     def quadratic(self) -> Quadratic:
         """A stand-in for the merits, which a circuit can hold."""
@@ -91,9 +95,10 @@ class Descent:
         self.weights = np.clip(self.weights * factors, 1e-4 * first, 1e9 * first)
         return self.idle == 0
 
-    def retreat(self) -> bool:
-        """Go back to the best state after a long excursion. Return whether it did."""
-        excursion = RETREAT_AFTER if self.idle < LONG_EXCURSION else LONG_EXCURSION
+    def retreat(self, short_excursions: int) -> bool:
+        """Go back to the best state after an excursion. Return whether it did."""
+        is_early = self.idle <= short_excursions * RETREAT_AFTER
+        excursion = RETREAT_AFTER if is_early else LONG_EXCURSION
         due = self.idle > 0 and self.idle % excursion == 0 and not self.best.violations.any()
         if due:
             self.state, self.weights = self.best, np.minimum(self.weights, self._first_weights)

@@ -55,6 +55,8 @@ class FlipNeighbourhood:
 class FlipBlock:
     """Qubit q is the new value of bit `bits[q]`."""
 
+    short_excursions = 8
+
     def __init__(self, neighbourhood: FlipNeighbourhood, bits: Indices) -> None:
         self._neighbourhood, self._descent, self.bits = neighbourhood, neighbourhood.descent, bits
         self._state: State | None = None

@@ -19,7 +19,10 @@ from qwright.solver.subproblem import Samples, unpack
 from qwright.solver.trials import Trials
 
 # After this many blocks with no gain, a block holds random moves, and must take some of them.
+# Half of these kicks are followed by another.
 KICK_AFTER, KICK_MOVES = 6, 3
+# What a step for the worse has changed rests for up to this many blocks, so that it is not undone.
+MAX_REST = 10
 # A linear program sets the continuous variables of this many of a block's best samples.
 COMPLETED = 3
 
@@ -31,7 +34,7 @@ class MoveBlock:
     neighbourhood: "MoveNeighbourhood"
     moves: sparse.csr_array
     is_kick: bool
-    current = 0
+    current, short_excursions = 0, 2
 
     @cached_property
     def decisions(self) -> list[list[tuple[int, int]]]:
@@ -83,7 +86,7 @@ class MoveNeighbourhood:
         # A point's key is the sum of its decided values times these.
         self._keys = descent.random.integers(2**62, size=problem.size) * self.decided
         self._visited: set[int] = set()
-        self._stuck = 0
+        self._stuck, self._rests_until = 0, np.zeros(problem.size, int)
 
     def block(self, size: int, may_kick: bool) -> MoveBlock:
         """The most promising of many candidate moves."""
@@ -99,14 +102,18 @@ class MoveNeighbourhood:
             moves.shape,
         )
         keys, places = np.unique(steps @ self._keys, return_index=True)
+        is_kick = may_kick and self._stuck >= KICK_AFTER
+        resting = abs(steps[places[keys != 0]].sign()) @ np.where(self._rests_until > descent.blocks, 1, -1) >= 0
         moves, keys = moves[places[keys != 0]], keys[keys != 0]
         merits = self.merits(moves, sparse.eye_array(len(keys), format="csr"))
-        is_kick = may_kick and self._stuck >= KICK_AFTER
-        is_new = np.array([key not in self._visited for key in (keys + here).tolist()])
+        is_tabu = resting & (descent.state.objective + merits >= descent.best.objective - descent.noise)
+        is_tabu |= [key in self._visited for key in (keys + here).tolist()]
         ranks = np.argsort(np.lexsort((random.random(len(keys)), merits))).astype(float)
-        if is_kick or descent.outstanding.any():
+        if is_kick:
+            ranks = random.random(len(keys))
+        elif descent.outstanding.any():
             ranks *= random.random(len(keys)) ** 3
-        order = np.lexsort((ranks, ~is_new, np.isinf(merits)))
+        order = np.lexsort((ranks, is_tabu, np.isinf(merits)))
         usable = max(np.isfinite(merits).sum(), 2)
         return MoveBlock(self, moves[order[: min(size, usable)]], is_kick)
 
@@ -139,9 +146,14 @@ class MoveNeighbourhood:
         if not descent.state.rank[0]:
             steps = sorted((s for s in steps if not s.state.rank[0]), key=lambda s: s.state.rank)
         gains = bool(steps) and descent.is_better(steps[0].state, descent.state)
-        if gains or block.is_kick:
+        if gains or (block.is_kick and descent.random.random() < 0.5):
             self._stuck = 0
-        return steps[0] if gains or (steps and may_kick) else None
+        if not steps or not (gains or may_kick):
+            return None
+        if not gains:
+            rest = descent.random.integers(2, MAX_REST + 1)
+            self._rests_until[steps[0].state.x != descent.state.x] = descent.blocks + rest
+        return steps[0]
 
     def _key(self, x: Floats) -> int:
         return int((x * self.decided).astype(np.int64) @ self._keys)

@@ -20,7 +20,7 @@ MOVE_KINDS: dict[MoveKind, str] = {
     "flip": "flips one bit; for knapsacks, covers and QUBOs",
     "chain": "steps one variable and repairs the rows that this breaks; for one-hot groups, "
     "swaps in a permutation, integers and equalities",
-    "reverse": "reverses a stretch of a permutation; for tours",
+    "reverse": "reverses or rotates a stretch of a permutation; for tours",
     "dive": "steps one variable and rounds a linear program over its neighbours; for continuous "
     "variables, flows and fixed charges",
 }

@@ -15,7 +15,7 @@ from qwright.solver.trials import Trials
 
 # The effort for one block of 12 qubits: chains, the matrix entries that they read, reversals of
 # each permutation, and linear programs.
-CHAINS, CHAIN_WORK, REVERSALS, SOLVES = 600, 200_000, 60, 30
+CHAINS, CHAIN_WORK, REVERSALS, SOLVES = 600, 200_000, 100, 30
 
 
 def chains(trial: move_loops.Trial, state: State, random: np.random.Generator) -> sparse.csr_array:
@@ -45,14 +45,16 @@ def compile_move_loops() -> None:
 
 
 def reversals(square: Indices, x: Floats, random: np.random.Generator) -> sparse.csr_array:
-    """Reverse a stretch of a permutation's lines, or of its columns: either may be the order."""
+    """Reverse or rotate a stretch of a permutation's lines, or of its columns: either may be the order."""
     moves = []
     for lines in square, square.T:
         chosen, places = x[lines].argmax(axis=1), np.arange(len(lines))
         first, last = np.sort(random.integers(len(lines), size=(2, REVERSALS, 1)), axis=0)
-        mirrors = first + last - places
-        move, line = np.nonzero((first <= places) & (places <= last) & (mirrors != places))
-        variables = np.append(lines[line, chosen[line]], lines[line, chosen[mirrors[move, line]]])
+        turns = random.integers(1, len(lines), size=(REVERSALS, 1))
+        rotated = first + (places - first + turns) % (last - first + 1)
+        sources = np.where(random.random((REVERSALS, 1)) < 0.7, first + last - places, rotated)
+        move, line = np.nonzero((first <= places) & (places <= last) & (sources != places))
+        variables = np.append(lines[line, chosen[line]], lines[line, chosen[sources[move, line]]])
         steps = np.repeat([-1.0, 1.0], len(move))
         moves.append(sparse.csr_array((steps, (np.tile(move, 2), variables)), (REVERSALS, len(x))))
     return sparse.vstack(moves, format="csr")

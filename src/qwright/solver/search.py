@@ -143,7 +143,8 @@ class Search:
         if self.options.decompose != "disjoint":
             if group.descent.advance(step):
                 self._best, self._final = x, number
-            self._parent = self._final if group.descent.retreat() else number
+            retreats = group.descent.retreat(choices.short_excursions)
+            self._parent = self._final if retreats else number
         del self._pending[block.number]
         self._report()
 
