@@ -22,10 +22,12 @@ class Group:
         variables: Indices,
         descent: Descent,
         options: SearchOptions,
+        deadline: float,
         relaxation: Relaxation | None = None,
     ) -> None:
         self.variables, self.descent, self.relaxation = variables, descent, relaxation
         self.flips, self._options = FlipNeighbourhood(descent, relaxation), options
+        self._deadline = deadline
         self.used_kinds: set[MoveKind] = set()
 
     @property
@@ -57,7 +59,7 @@ class Group:
 
     @cached_property
     def _moves(self) -> MoveNeighbourhood:
-        return MoveNeighbourhood(self.descent, self._kinds, self._options.seconds)
+        return MoveNeighbourhood(self.descent, self._kinds, self._deadline)
 
     @cached_property
     def _kinds(self) -> set[MoveKind]:

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from qwright.compiler.arrays import ArrayProblem, Flags, Floats
 from qwright.errors import InputError
+from qwright.solver import clock
 
 MAX_DIVE_STEPS = 60
 # The search for a first feasible point is limited by this too, so that a clock rarely decides.
@@ -20,10 +21,10 @@ class LinearProgram:
     Its part in the continuous variables alone is kept whole, so the program may be a convex QP.
     """
 
-    def __init__(self, problem: ArrayProblem, seconds: float) -> None:
-        self.problem, self.solves = problem, 0
+    def __init__(self, problem: ArrayProblem, deadline: float) -> None:
+        self.problem, self.solves, self._deadline = problem, 0, deadline
         self._columns = np.arange(problem.size, dtype=np.int32)
-        self._highs = self._loaded(seconds)
+        self._highs = self._loaded()
         self._highs.setOptionValue("presolve", "off")
         if (hessian := _continuous_hessian(problem)).nnz:
             parts = hessian.indptr, hessian.indices, hessian.data
@@ -40,6 +41,10 @@ class LinearProgram:
     def solve(self, low: Floats, high: Floats, cutoff: float = math.inf) -> Floats | None:
         """The best point within these bounds, if there is one that costs less than `cutoff`."""
         highs, self.solves = self._highs, self.solves + 1
+        if (seconds := self._deadline - clock.now()) <= 0:
+            return None
+        # The limit is on all of its runs together.
+        highs.setOptionValue("time_limit", highs.getRunTime() + seconds)
         highs.changeColsBounds(len(low), self._columns, low, high)
         highs.run()
         if highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
@@ -89,7 +94,8 @@ class LinearProgram:
 
     def first_feasible(self, seconds: float) -> tuple[Floats | None, bool]:
         """The first point that HiGHS's integer solver finds, if any, and whether time ran out."""
-        problem, highs = self.problem, self._loaded(seconds)
+        problem, highs = self.problem, self._loaded()
+        highs.setOptionValue("time_limit", seconds)
         highs.setOptionValue("mip_max_improving_sols", 1)
         highs.setOptionValue("mip_max_nodes", MAX_NODES)
         if not problem.is_linear:
@@ -102,10 +108,9 @@ class LinearProgram:
         point = np.array(highs.getSolution().col_value).clip(problem.low, problem.high)
         return problem.with_products(np.where(problem.continuous, point, point.round())), False
 
-    def _loaded(self, seconds: float) -> highspy.Highs:
+    def _loaded(self) -> highspy.Highs:
         problem, highs = self.problem, highspy.Highs()
         highs.silent()
-        highs.setOptionValue("time_limit", seconds)
         # A bound that only keeps integers exact in floating point would spoil the scaling.
         highs.setOptionValue("infinite_bound", 1e15)
         highs.addCols(problem.size, problem.linear, problem.low, problem.high, 0, [], [], [])

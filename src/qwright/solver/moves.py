@@ -74,10 +74,10 @@ class MoveBlock:
 class MoveNeighbourhood:
     """A walk that never returns to a point, and that stays feasible once it is."""
 
-    def __init__(self, descent: Descent, kinds: set[MoveKind], seconds: float) -> None:
+    def __init__(self, descent: Descent, kinds: set[MoveKind], deadline: float) -> None:
         self._descent, self._kinds, problem = descent, kinds, descent.problem
         self._trials = trials = Trials(problem)
-        self._program = LinearProgram(problem, seconds)
+        self._program = LinearProgram(problem, deadline)
         self.followers = trials.followers
         self.decided: Flags = ~trials.followers & ~problem.continuous
         self.movable = np.flatnonzero(self.decided & (problem.low < problem.high))
@@ -89,33 +89,26 @@ class MoveNeighbourhood:
         self._stuck, self._rests_until = 0, np.zeros(problem.size, int)
 
     def block(self, size: int, may_kick: bool) -> MoveBlock:
-        """The most promising of many candidate moves."""
+        """The most promising of many candidate moves, or random ones for a kick."""
         descent, random = self._descent, self._descent.random
         self._visited.add(here := self._key(descent.state.x))
-        moves = self._candidates()
-        steps = sparse.csr_array(
-            (
-                (moves.data * self.decided[moves.indices]).astype(np.int64),
-                moves.indices,
-                moves.indptr,
-            ),
-            moves.shape,
-        )
-        keys, places = np.unique(steps @ self._keys, return_index=True)
-        is_kick = may_kick and self._stuck >= KICK_AFTER
-        resting = abs(steps[places[keys != 0]].sign()) @ np.where(self._rests_until > descent.blocks, 1, -1) >= 0
-        moves, keys = moves[places[keys != 0]], keys[keys != 0]
+        moves, keys, rests = self._distinct(self._candidates())
         merits = self.merits(moves, sparse.eye_array(len(keys), format="csr"))
-        is_tabu = resting & (descent.state.objective + merits >= descent.best.objective - descent.noise)
+        is_tabu = rests & (
+            descent.state.objective + merits >= descent.best.objective - descent.noise
+        )
         is_tabu |= [key in self._visited for key in (keys + here).tolist()]
         ranks = np.argsort(np.lexsort((random.random(len(keys)), merits))).astype(float)
+        useful, is_kick = np.isfinite(merits), may_kick and self._stuck >= KICK_AFTER
         if is_kick:
             ranks = random.random(len(keys))
+            # A kick along a plateau would leave the search where it is.
+            if (steep := useful & (np.abs(merits) > descent.noise)).any():
+                useful = steep
         elif descent.outstanding.any():
             ranks *= random.random(len(keys)) ** 3
-        order = np.lexsort((ranks, is_tabu, np.isinf(merits)))
-        usable = max(np.isfinite(merits).sum(), 2)
-        return MoveBlock(self, moves[order[: min(size, usable)]], is_kick)
+        order = np.lexsort((ranks, is_tabu, ~useful))
+        return MoveBlock(self, moves[order[: min(size, max(useful.sum(), 2))]], is_kick)
 
     def merits(self, moves: sparse.csr_array, subsets: sparse.csr_array) -> Floats:
         """Lower is better: the change in the objective, and in the weighted violation."""
@@ -157,6 +150,15 @@ class MoveNeighbourhood:
 
     def _key(self, x: Floats) -> int:
         return int((x * self.decided).astype(np.int64) @ self._keys)
+
+    def _distinct(self, moves: sparse.csr_array) -> tuple[sparse.csr_array, Indices, Flags]:
+        """Each move once, with its key, and whether half of its variables are resting."""
+        whole = (moves.data * self.decided[moves.indices]).astype(np.int64)
+        steps = sparse.csr_array((whole, moves.indices, moves.indptr), moves.shape)
+        keys, places = np.unique(steps @ self._keys, return_index=True)
+        keys, places = keys[keys != 0], places[keys != 0]
+        votes = abs(steps.sign()) @ np.where(self._rests_until > self._descent.blocks, 1, -1)
+        return moves[places], keys, votes[places] >= 0
 
     def _candidates(self) -> sparse.csr_array:
         state, random = self._descent.state, self._descent.random

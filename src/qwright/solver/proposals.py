@@ -45,7 +45,7 @@ def compile_move_loops() -> None:
 
 
 def reversals(square: Indices, x: Floats, random: np.random.Generator) -> sparse.csr_array:
-    """Reverse or rotate a stretch of a permutation's lines, or of its columns: either may be the order."""
+    """Reverse or rotate a stretch of a permutation's lines or columns: either may be the order."""
     moves = []
     for lines in square, square.T:
         chosen, places = x[lines].argmax(axis=1), np.arange(len(lines))

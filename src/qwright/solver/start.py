@@ -54,16 +54,17 @@ class Start:
             state = min(states, key=lambda state: state.rank)
             self.timed_out |= timed_out or clock.now() >= self._deadline
             if state.rank[0] and not problem.item_rows.size:
-                state = self._first_feasible(LinearProgram(problem, self._seconds), state)
+                state = self._first_feasible(LinearProgram(problem, self._deadline), state)
         if options.decompose == "disjoint" and state.violations.any():
             # Each bit is sampled once, so the weights have no time to rise.
             weights = 100 * weights
         bound = relaxation.bound if relaxation else _plain_bound(problem)
-        return Group(variables, Descent(state, weights, bound, self._random), options, relaxation)
+        descent = Descent(state, weights, bound, self._random)
+        return Group(variables, descent, options, self._deadline, relaxation)
 
     def _of_numbers(self, problem: ArrayProblem) -> Floats:
         """A problem with integers or continuous variables stays whole."""
-        program, trials = LinearProgram(problem, self._seconds), Trials(problem)
+        program, trials = LinearProgram(problem, self._deadline), Trials(problem)
         lowest = np.where(problem.low > -LARGEST_INTEGER, problem.low, problem.high.clip(max=0))
         cold = problem.with_products(lowest)
         points: list[Floats | None] = [cold]
@@ -89,7 +90,9 @@ class Start:
         self.timed_out |= clock.now() >= self._deadline
         if movable.any():
             descent = Descent(state, typical_prices(problem), bound, self._random)
-            self.groups.append(Group(np.arange(problem.size), descent, self._options))
+            self.groups.append(
+                Group(np.arange(problem.size), descent, self._options, self._deadline)
+            )
         return state.x
 
     def _first_feasible(self, program: LinearProgram, otherwise: State) -> State:

@@ -57,9 +57,10 @@ def permutations(problem: ArrayProblem) -> list[Indices]:
     one_hot = rows[of_bits & (problem.lower == 1) & (problem.upper == 1) & (lengths > 3)]
     # Where two one-hot rows share just one bit, this holds its number, from 1.
     crossings = sparse.csr_array(one_hot * np.arange(1, problem.size + 1)) @ one_hot.T
-    count, labels = connected_components(crossings, directed=False)
+    labels = connected_components(crossings, directed=False)[1]
     squares = []
-    for members in (np.flatnonzero(labels == label) for label in range(count)):
+    for label in np.flatnonzero(np.bincount(labels) > 1):
+        members = np.flatnonzero(labels == label)
         side = np.diff(one_hot.indptr)[members]
         if len(members) == 2 * side.min() == 2 * side.max():
             crosses_first = crossings[members[:1]][:, members].toarray()[0] > 0
