@@ -36,12 +36,13 @@ def sample_blocks(model, count):
     search = Search(model, SearchOptions(start="cold", max_blocks=100, seconds=math.inf))
     random, blocks = np.random.default_rng(0), []
     for block in search:
-        turn, diagonal = search._turn, block.cost.diagonal
-        best = turn.group.descent.best_settings(turn.window)
+        pending, diagonal = search._pending[block.number], block.cost.diagonal
+        merits = pending.choices.merits(np.arange(len(diagonal)))
+        best = merits <= merits.min() + pending.group.descent.noise
         counts = counts_of(qaoa(search, block, random), block)
-        if not best[turn.window.current]:
-            chances = qaoa_probabilities(diagonal, *turn.angles)
-            blocks.append((diagonal, turn.window.current, best, chances))
+        if not best[pending.choices.current]:
+            chances = qaoa_probabilities(diagonal, *pending.angles)
+            blocks.append((diagonal, pending.choices.current, best, chances))
         search.accept(block, None, counts)
     return blocks[:: math.ceil(len(blocks) / count) or 1]
 

@@ -60,6 +60,9 @@ class QuantumWork(BaseModel):
     start_objective: float | None = None
     start: Literal["relaxation", "cold"] | None = None
     start_feasible: bool | None = None
+    # Whether rounding failed, so that the start is an integer solver's first feasible point.
+    start_by_solver: bool = False
+    move_kinds: list[str] = []
     fixed_by_presolve: int = 0
     # The accepted samples that lead from the start to the answer.
     moves: int = 0
@@ -93,6 +96,8 @@ class QuantumWork(BaseModel):
             start_objective=trace.start_objective,
             start=trace.start_kind,
             start_feasible=trace.start_feasible,
+            start_by_solver=trace.start_by_solver,
+            move_kinds=list(trace.move_kinds),
             fixed_by_presolve=trace.fixed_by_presolve,
             moves=moves,
             stopped_by=trace.stopped_by,
@@ -200,6 +205,8 @@ class RunResult(Result):
         fixed = counted(work.fixed_by_presolve, "bit")
         moves = counted(work.moves, "accepted sample")
         origin = f"a classical rounded relaxation; presolve fixed {fixed}"
+        if work.start_by_solver:
+            origin = "classical: rounding failed, so this is HiGHS's first feasible point"
         start = number_text(work.start_objective) + ("" if work.start_feasible else ", infeasible")
         gain = moves if work.moves else "the classical start, unchanged"
         circuits = f"{counted(work.blocks, 'QAOA block')} of up to {work.max_qubits} qubits"

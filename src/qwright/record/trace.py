@@ -6,6 +6,7 @@ from pydantic import BaseModel, FiniteFloat
 
 START = -1
 
+MoveKind = Literal["flip", "chain", "reverse", "dive"]
 Number = int | FiniteFloat
 
 # "bound": no gain beyond the tolerance was left. Only "deadline" depends on the clock.
@@ -70,7 +71,7 @@ class Trace(BaseModel):
     start_by_solver: bool = False
     # The variables that others define. No move changes them.
     followers: list[int] = []
-    move_kinds: list[str] = []
+    move_kinds: list[MoveKind] = []
     start_objective: float
     start_feasible: bool
     blocks: list[BlockRecord]

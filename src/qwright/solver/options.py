@@ -12,10 +12,13 @@ from pydantic import (
     model_validator,
 )
 
+from qwright.record.trace import MoveKind
+
 if TYPE_CHECKING:
     from qwright.settings import Settings
 
-MoveKind = Literal["flip", "chain", "reverse", "dive"]
+__all__ = ["MOVE_KINDS", "MoveKind", "SearchOptions"]
+
 MOVE_KINDS: dict[MoveKind, str] = {
     "flip": "flips one bit; for knapsacks, covers and QUBOs",
     "chain": "steps one variable and repairs the rows that this breaks; for one-hot groups, "
