@@ -24,6 +24,7 @@ from statistics import mean, median
 from seeded_faults import KINDS, NO_PEERS, caught_faults, prepare
 
 from qwright.pytest_plugin.changes import find_reach, reasons
+from qwright.pytest_plugin.recording import Recording
 from qwright.suites.model import build_model
 from qwright.suites.readers.join import join
 from qwright.suites.readers.recognize import read_sources
@@ -162,6 +163,10 @@ def costs(projects):
         for name in methods:
             best = min((each[name] for each in runs), key=lambda ran: ran.seconds)
             print(f"{project.name}, {name}: {best.seconds:.1f} s, {best.cpu:.1f} CPU s")
+        project.pytest(*methods["qwright"], "--qwright-untraced")
+        tests = Recording.load(work / "recording").tests.values()
+        traced, plain = (sum(test.runs[at].seconds for test in tests) for at in (-2, -1))
+        print(f"{project.name}: corrected times are {traced / plain:.2f} times the untraced ones")
 
 
 def summarize(rows):

@@ -139,7 +139,7 @@ def caught_faults(project, seed):
         random.Random(seed).shuffle(sites)
         done = [fault for fault in tried if fault["kind"] == kind]
         for fault in sites[len(done) :]:
-            if sum(bool(each["failed"]) for each in done) == quota:
+            if sum(bool(each["failed"]) for each in done) >= quota:
                 break
             with project.seeded(fault):
                 whole = project.pytest(*NO_PEERS, limit=SLOWEST)

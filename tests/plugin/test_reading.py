@@ -72,7 +72,10 @@ def test_markers_skips_files_and_branches_are_read(shop):
     assert suite.headers == ("time", "failure_rate", "flaky", "failed_recently")
     assert suite.markers["slow"] == {BULK}
     assert suite.skipped == ("tests/test_prices.py::test_skipped",)
-    assert items_by_test(suite, suite.opened) == {"test_file": ["tests/expected.txt"]}
+    assert items_by_test(suite, suite.opened) == {
+        "test_file": ["tests/expected.txt"],
+        "test_child": ["script.py"],
+    }
     assert "shop/prices.py:3->5" in items_by_test(suite, suite.coverages["branches"])["test_small"]
     assert suite.change.items == []
 
@@ -89,6 +92,14 @@ def test_the_change_is_known_also_where_the_project_cannot_be_seen(shop, tmp_pat
             {"test_bulk", "test_shell"},
             ["shop/prices.py:4"],
         )
+
+
+def test_a_test_that_bears_a_changed_data_files_name_counts_for_more(shop):
+    edit(shop, "shop/rates.json", "2", "3")
+    suite = read_suite([shop / "rec"])
+    assert (
+        "the tests named after shop/rates.json" in items_by_test(suite, suite.change)["test_rates"]
+    )
 
 
 def test_a_run_selects_for_the_change_and_its_sandboxed_application_agrees(cli, shop):

@@ -7,6 +7,7 @@ file at every start and Qwright loads it without pytest, so it imports nothing u
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -47,6 +48,12 @@ def pytest_configure(config: pytest.Config) -> None:
 
 def _start(config: pytest.Config, options: object) -> None:
     if any(getattr(options, f"qwright_{name}", None) for name in (*_FLAGS, "untraced")):
-        from .session import start
+        # pytest would compile our modules anew to rewrite their asserts, of which they have none.
+        finders, rewriter = list(sys.meta_path), getattr(config.pluginmanager, "rewrite_hook", None)
+        sys.meta_path[:] = [finder for finder in finders if finder is not rewriter]
+        try:
+            from .session import start
 
-        start(config, options)
+            start(config, options)
+        finally:
+            sys.meta_path[:] = finders

@@ -10,9 +10,10 @@ from pathlib import Path, PurePosixPath
 from .edits import compare
 from .fingerprints import ABSENT, file_digest, head_of, input_digest, project_files
 from .identity import split_node_id
+from .index import module_name
 from .outline import TEST_FILE, Statement
 from .project import UNREADABLE, read_source
-from .reach import Reach, module_name
+from .reach import Reach
 from .recording import UNSEEN, Recording, union
 
 # Unless a test reads or names one, these files cannot matter: prose, and what tools leave behind.
@@ -177,7 +178,7 @@ def _statement_changed(reach: Reach, path: str, statement: Statement) -> None:
     name = re.escape(module_name(path))
     importing = re.compile(rf"(?m)^\s*(from|import)\s[^(\n]*(\([^)]*)?\b{name}\b")
     imported = any(module_name(path) in m.source and importing.search(m.source) for m in others)
-    if path in reach.test_files:
+    if path in reach.index.test_files:
         reach.everything(folder=f"{path}::")
     elif path.endswith("conftest.py"):
         reach.everything(folder=path[: -len("conftest.py")])
@@ -185,7 +186,7 @@ def _statement_changed(reach: Reach, path: str, statement: Statement) -> None:
         reach.everything("and it is loaded by its name, as settings and plugins are")
     elif "autouse" in module.source:
         reach.everything("and it holds fixtures that every test may use")
-    if statement.kind == "import" and path not in reach.test_files:
+    if statement.kind == "import" and path not in reach.index.test_files:
         _import_changed(reach, statement)
     if "__all__" in statement.binds:
         reach.name("*")

@@ -10,14 +10,13 @@ import re
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Iterable
-from functools import cached_property, partial
-from pathlib import PurePosixPath
+from functools import partial
 from typing import NamedTuple
 
 from .caches import Cache
-from .identity import split_node_id
+from .index import Index, in_body, lines_of, module_name, runners
 from .outline import ANYTHING, Statement
-from .recording import HOOK, Module, Origin, Recording, union
+from .recording import HOOK, Origin, Recording, union
 
 
 class Hit(NamedTuple):
@@ -35,7 +34,7 @@ class Reach:
     """The consequences of the changes that it is told of."""
 
     def __init__(self, recording: Recording) -> None:
-        self.recording = recording
+        self.recording, self.index = recording, Index(recording)
         self.hits: list[Hit] = []
         # Causes by the start of the ids that they reach; "" is every test.
         self.prefixes: dict[str, str] = {}
@@ -75,7 +74,7 @@ class Reach:
     def lines(self, path: str, first: int, last: int, *, only_in_tests: bool = False) -> None:
         """These lines of a function may now do something else."""
         module = self.recording.module(path)
-        mask = _runners(module, first, last) & ~(self.recording.outside if only_in_tests else 0)
+        mask = runners(module, first, last) & ~(self.recording.outside if only_in_tests else 0)
         function = module.outline.function_at(first)
         inside = range(function.first, function.last + 1) if function else range(first, last + 1)
         in_children = union(each for line, each in module.entered.items() if line in inside)
@@ -98,10 +97,10 @@ class Reach:
                 continue
             module = self.recording.module(origin.file)
             caches = [cache for cache in module.outline.caches if cache.first == origin.line]
-            if caches and mask & _runners(module, origin.line, caches[0].last):
+            if caches and mask & runners(module, origin.line, caches[0].last):
                 origins += [o for o in module.origins.get(origin.line, []) if o not in origins]
             for cache in caches:
-                filled = mask & _runners(module, cache.first, cache.last)
+                filled = mask & runners(module, cache.first, cache.last)
                 if filled & (module.kept.get(cache.first, 0) if cache.kind == "object" else -1):
                     self._cache(origin.file, cache, bool(filled & self.recording.outside))
             # The first line of a cache is also that of its definition, which runs at import.
@@ -115,9 +114,9 @@ class Reach:
     def statement(self, path: str, statement: Statement) -> None:
         """A recorded statement may now bind or do something else at import."""
         module = self.recording.module(path)
-        self.hit(f"{path}:{statement.first}", _runners(module, statement.first, statement.last))
+        self.hit(f"{path}:{statement.first}", runners(module, statement.first, statement.last))
         self.effects(path, statement)
-        for file, cache in self._filled.get((path, statement.first), ()):
+        for file, cache in self.index.filled.get((path, statement.first), ()):
             self._cache(file, cache, at_import=True)
 
     def effects(self, path: str, statement: Statement) -> None:
@@ -126,11 +125,11 @@ class Reach:
         if statement.kind == "test":
             self.tests.setdefault((path, statement.binds[0]), self._cause)
             return
-        if any(name == ANYTHING or name not in self.own_names for name in statement.alters):
+        if any(name == ANYTHING or name not in self.index.own_names for name in statement.alters):
             self.everything(f"and {path}:{statement.first} acts at import on what cannot be traced")
         if statement.kind != "import":
             self.hit(path, self.recording.module(path).entered.get(0, 0))
-            if path in self.test_files:
+            if path in self.index.test_files:
                 self.prefixes.setdefault(f"{path}::", self._cause)
         for name in statement.binds:
             self.name(name, imported_in=path if statement.kind == "import" else "")
@@ -139,14 +138,14 @@ class Reach:
 
     def registries(self, statement: Statement) -> None:
         """A new statement may fill the registries of the modules whose functions it calls."""
-        for path, module in self._modules():
+        for path, module in self.index.modules():
             defined = (s.binds for s in module.outline.statements if s.kind == "definition")
             if any(name in statement.reads for binds in defined for name in binds):
                 for cache in module.outline.caches:
                     # One that only tests call is a cache; at import, it is a registry.
                     ran = module.origins.get(cache.first, [])
-                    unused = not _runners(module, cache.first, cache.last) & ~self.recording.outside
-                    if cache.kind == "global" and (unused or any(map(self._is_import, ran))):
+                    unused = not runners(module, cache.first, cache.last) & ~self.recording.outside
+                    if cache.kind == "global" and (unused or any(map(self.index.is_import, ran))):
                         self._cache(path, cache, at_import=True)
         if statement.kind == "definition":
             self.name("__subclasses__")
@@ -157,7 +156,7 @@ class Reach:
 
     def importers(self, module_name: str) -> None:
         """A module of this name came or went."""
-        for path, module in self._modules():
+        for path, module in self.index.modules():
             for statement in module.outline.statements:
                 if module_name in statement.imports:
                     self._later(self.statement, path, statement)
@@ -165,7 +164,7 @@ class Reach:
 
     def mentions(self, text: str) -> bool:
         """Follow the statements that hold this text, and say whether there are any."""
-        found = self._search(text, re.compile(rf"(?<!\w){re.escape(text)}(?!\w)"))
+        found = self.index.search(text, re.compile(rf"(?<!\w){re.escape(text)}(?!\w)"))
         for path, line in found:
             self._line(path, line)
         return bool(found)
@@ -193,13 +192,13 @@ class Reach:
             source = self.recording.module(path).source
             return imported_in in ("", path) or module_name(imported_in) in source
 
-        for path, line in self._search(name, re.compile(rf"{re.escape(name)}(?!\w)")):
+        for path, line in self.index.search(name, re.compile(rf"{re.escape(name)}(?!\w)")):
             module = self.recording.module(path)
-            if sees(path) and _in_body(module, line):
+            if sees(path) and in_body(module, line):
                 self._line(path, line, only_in_tests=only_in_tests)
             elif only_in_tests and "lambda" in module.source:
                 self.hit(f"{path}:{line}", module.lines.get(line, 0))
-        for path, statement in [] if only_in_tests else self._readers.get(name, []):
+        for path, statement in [] if only_in_tests else self.index.readers.get(name, []):
             # An import under the same name adds nothing to a search of every file.
             passes_on = statement.binds != [name] or statement.kind != "import" or imported_in
             if passes_on and sees(path):
@@ -211,15 +210,15 @@ class Reach:
         by_others = (
             rf"\b(getattr|hasattr|vars|dir|getmembers)\(\s*[\w.]*\b{name}\b|\b{name}\.__dict__"
         )
-        found = self._search(name, re.compile(by_others)) if name.isidentifier() else []
+        found = self.index.search(name, re.compile(by_others)) if name.isidentifier() else []
         own = self.recording.module(path).source
-        lines = _lines_of(re.compile(r"\bglobals\(\)|\bmodules\[__name__\]"), own)
+        lines = lines_of(re.compile(r"\bglobals\(\)|\bmodules\[__name__\]"), own)
         for file, line in [*found, *((path, line) for line in lines)]:
             self._line(file, line)
 
     def _line(self, path: str, line: int, *, only_in_tests: bool = False) -> None:
         module = self.recording.module(path)
-        if not _in_body(module, line):
+        if not in_body(module, line):
             for statement in module.outline.statements_at(line):
                 self._later(self.statement, path, statement)
             return
@@ -231,78 +230,3 @@ class Reach:
         if (key := (path, starts[place - 1], only_in_tests)) not in self._done:
             self._done.add(key)
             self.lines(path, starts[place - 1], last, only_in_tests=only_in_tests)
-
-    def _search(self, text: str, pattern: re.Pattern[str]) -> list[tuple[str, int]]:
-        return [
-            (path, line)
-            for path, module in self._modules()
-            if text in module.source
-            for line in _lines_of(pattern, module.source)
-        ]
-
-    def _modules(self) -> list[tuple[str, Module]]:
-        return [(path, self.recording.module(path)) for path in self.recording.paths]
-
-    @cached_property
-    def test_files(self) -> set[str]:
-        return {split_node_id(test)[0] for test in self.recording.tests}
-
-    @cached_property
-    def own_names(self) -> set[str]:
-        """The project's own packages and modules."""
-        parts = (PurePosixPath(path).with_suffix("").parts for path in self.recording.paths)
-        return {name for each in parts for name in each} - set(self.recording.foreign)
-
-    @cached_property
-    def _readers(self) -> dict[str, list[tuple[str, Statement]]]:
-        readers: dict[str, list[tuple[str, Statement]]] = {}
-        for path, module in self._modules():
-            for statement in module.outline.statements:
-                for name in statement.reads:
-                    readers.setdefault(name, []).append((path, statement))
-        return readers
-
-    @cached_property
-    def _filled(self) -> dict[tuple[str, int], list[tuple[str, Cache]]]:
-        """By the file and first line of a statement, the registries that it filled at import."""
-        filled: dict[tuple[str, int], list[tuple[str, Cache]]] = {}
-        for path, module in self._modules():
-            for cache in (each for each in module.outline.caches if each.kind == "global"):
-                for file, line in filter(self._is_import, module.origins.get(cache.first, [])):
-                    for each in self.recording.module(file).outline.statements_at(line):
-                        filled.setdefault((file, each.first), []).append((path, cache))
-        return filled
-
-    def _is_import(self, origin: Origin) -> bool:
-        if origin.file not in self.recording.paths:
-            return False
-        return origin.line not in (
-            c.first for c in self.recording.module(origin.file).outline.caches
-        )
-
-
-def module_name(path: str) -> str:
-    """The last part of the name by which a file is imported."""
-    file = PurePosixPath(path)
-    return file.parent.name if file.stem == "__init__" else file.stem
-
-
-def _runners(module: Module, first: int, last: int) -> int:
-    return union(module.lines.get(line, 0) for line in range(first, last + 1))
-
-
-def _in_body(module: Module, line: int) -> bool:
-    function = module.outline.function_at(line)
-    return function is not None and line >= function.body
-
-
-def _lines_of(pattern: re.Pattern[str], source: str) -> list[int]:
-    """The lines on which a match starts a word."""
-    lines, line, counted = [], 1, 0
-    for match in pattern.finditer(source):
-        start = match.start()
-        if not (start and (source[start - 1].isalnum() or source[start - 1] == "_")):
-            line += source.count("\n", counted, start)
-            counted = start
-            lines.append(line)
-    return lines

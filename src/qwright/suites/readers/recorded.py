@@ -8,32 +8,20 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
 from scipy.sparse import csr_array
 
 from qwright.errors import InputError
-from qwright.files import check_limit, read_text, write_atomically
-from qwright.pytest_plugin.changes import cause_by_id, find_reach
-from qwright.pytest_plugin.fingerprints import file_digest, head_of
+from qwright.files import check_limit, write_atomically
 from qwright.pytest_plugin.identity import split_node_id
 from qwright.pytest_plugin.recording import ARCHIVE, CHANGE, History, Recording, RecordingError
 from qwright.suites.readers.limits import MAX_COVERAGE_ENTRIES
+from qwright.suites.readers.recorded_change import find_change, saved_change
 from qwright.suites.readers.sources import Incidence, Listing, Sources, boolean_matrix
 from qwright.suites.suite import Column, Coverage, Fixture, Suite
 from qwright.wording import counted
 
 _RECENT_RUNS = 5
 _LEAST_SECONDS = 1e-4
-# Places further than this from a change count together, as one item.
-_STEPS_APART = 3
-
-
-class _Change(BaseModel):
-    """The tests that reach each changed thing, as compared with the recording of this digest."""
-
-    format: int = 1
-    recording: str
-    items: dict[str, list[str]]
 
 
 def is_recording(path: Path) -> bool:
@@ -46,8 +34,8 @@ def save_changes(paths: Iterable[Path]) -> None:
     """Leave what has changed beside each recording: the sandbox sees it, but not the project."""
     for folder in filter(is_recording, paths):
         with _reading():
-            change = _find_change(folder, Recording.load(folder))
-        if change and change != _saved_change(folder):
+            change = find_change(folder, Recording.load(folder))
+        if change and change != saved_change(folder):
             write_atomically(folder / CHANGE, change.model_dump_json())
 
 
@@ -98,7 +86,7 @@ def with_recordings(suite: Suite, recordings: Mapping[Path, Recording]) -> Suite
             if key.startswith("file "):
                 opened[key.removeprefix("file ")].update(recording.tests_of(read.mask))
         with _reading():
-            change = _find_change(folder, recording) or _saved_change(folder)
+            change = find_change(folder, recording) or saved_change(folder)
         compared &= change is not None
         for item, tests in change.items.items() if change else ():
             changed[item].update(tests)
@@ -159,42 +147,6 @@ def _coverage(suite: Suite, tests_by_item: Mapping[str, set[str]], noun: str) ->
     matrix = boolean_matrix(rows, columns, (len(suite.ids), len(reached)))
     matrix.sort_indices()
     return Coverage(matrix, list(reached), noun)
-
-
-def _find_change(folder: Path, recording: Recording) -> _Change | None:
-    """Compare the project's files with the recording, if they can be seen from here."""
-    root = Path(os.path.normpath(folder.absolute() / recording.root))
-    files = {split_node_id(test)[0] for test in recording.tests}
-    if not any(head_of(root / file) for file in files):
-        return None
-    reach, _ = find_reach(recording, root, most_steps=_STEPS_APART)
-    nearest: dict[str, int] = {}
-    for hit in reach.hits:
-        nearest[hit.cause] = min(hit.steps, nearest.get(hit.cause, hit.steps))
-    masks: dict[str, int] = defaultdict(int)
-    for hit in reach.hits:
-        is_near = hit.place and hit.steps == nearest[hit.cause] <= _STEPS_APART
-        masks[hit.place if is_near else hit.cause] |= hit.mask
-    items = defaultdict(list, {item: recording.tests_of(mask) for item, mask in masks.items()})
-    edited = {name for _, name in reach.tests}
-    for test, history in recording.tests.items():
-        function = test.partition("[")[0].rpartition("::")[2]
-        cause = cause_by_id(reach, test)
-        if history.runs[-1].outcome == "failed" or (cause and function in edited):
-            items[test].append(test)
-        elif cause:
-            items[cause].append(test)
-    return _Change(recording=file_digest(folder / ARCHIVE), items=items)
-
-
-def _saved_change(folder: Path) -> _Change | None:
-    if not (folder / CHANGE).is_file():
-        return None
-    try:
-        change = _Change.model_validate_json(read_text(folder / CHANGE))
-    except ValidationError:
-        return None
-    return change if change.recording == file_digest(folder / ARCHIVE) else None
 
 
 @contextmanager
