@@ -2,9 +2,9 @@
 # requires-python = ">=3.11"
 # dependencies = ["gguf", "huggingface-hub", "numpy", "safetensors"]
 # ///
-"""Download SmolLM2-135M-Instruct and write it as GGUF, which llama.cpp's package cannot do.
+"""Download a SmolLM2 model and write it as GGUF, which llama.cpp's package cannot do.
 
-Usage: convert.py OUTPUT.gguf
+Usage: convert.py OUTPUT.gguf [REPOSITORY]
 """
 
 import json
@@ -63,9 +63,9 @@ def add_weights(writer, content, config):
         writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), stored)
 
 
-def main(output):
+def main(output, repository=REPOSITORY):
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(snapshot_download(REPOSITORY, allow_patterns=FILES, local_dir=scratch))
+        folder = Path(snapshot_download(repository, allow_patterns=FILES, local_dir=scratch))
         config, tokenizer, chat = (json.loads((folder / name).read_bytes()) for name in FILES[:3])
         writer = gguf.GGUFWriter(output, "llama")
         describe_network(writer, config)
@@ -78,4 +78,4 @@ def main(output):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:3])

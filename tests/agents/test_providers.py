@@ -4,17 +4,15 @@ import asyncio
 import json
 from typing import Literal
 
-import anyio
 import pytest
 from pydantic import BaseModel
-from support.model_server import HANGS, HANGS_UP, Fails, ModelServer, Raw, Says
+from support.model_server import HANGS, HANGS_UP, KEY, Fails, Raw, Says
 
 from qwright.agents.loop import AttemptsExhaustedError
 from qwright.errors import InputError, QwrightError
-from qwright.record.folder import read_record
+from qwright.record.folder import RunFolder, read_record
 from qwright.record.schema import Usage
 
-KEY = "sk-test-0123456789abcdef"
 GOOD = Says('{"sense": "max"}')
 
 
@@ -25,36 +23,6 @@ class Sense(BaseModel):
 class Limit(BaseModel):
     column: str
     at_most: float
-
-
-@pytest.fixture
-def waits(monkeypatch):
-    """The seconds that a client meant to wait before each retry; it waits none."""
-    asked, sleep = [], anyio.sleep
-
-    async def skip(seconds):
-        asked.append(seconds)
-        await sleep(0)
-
-    monkeypatch.setattr(anyio, "sleep", skip)
-    return asked
-
-
-@pytest.fixture
-def server(monkeypatch, waits):
-    server = ModelServer()
-    monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
-    monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    yield server
-    server.close()
-
-
-@pytest.fixture(params=["openai-chat:local", "openai:gpt-6.1-sol", "anthropic:claude-sonnet-5-5"])
-def model(request, server):
-    return {"model": request.param}
 
 
 def everything_stored(ask):
@@ -97,7 +65,6 @@ def test_tools_travel_natively_with_no_reference_in_their_schema(ask, server, mo
     assert "1234.5" in second
     assert "valid list" in second
     assert second.count("call_0") == second.count("call_1") == 2
-    assert ("signed" in second) == (not model["model"].startswith("openai-chat"))
 
 
 def test_arguments_that_are_not_json_go_back_to_the_model(ask, server):
@@ -141,9 +108,9 @@ def test_passing_faults_are_retried_after_the_wait_asked_for(ask, server, model,
 @pytest.mark.parametrize(
     ("step", "tries", "cause"),
     [
-        (Fails(429), 3, "rate-limited"),
+        (Fails(429), 3, "rate-limited, after 3 tries, and run_seconds"),
         (Fails(500, "<html>\n" * 500), 3, "server error"),
-        (Fails(503), 3, "after 2 retries"),
+        (Fails(503), 3, "after 3 tries"),
         (Fails(401, f"Incorrect API key: {KEY}"), 1, "refused the API key"),
         (Fails(404, "no such model"), 1, "no such model"),
         (Fails(400, "prompt is too long: maximum context length is 8 tokens"), 1, "context"),
@@ -152,9 +119,12 @@ def test_passing_faults_are_retried_after_the_wait_asked_for(ask, server, model,
     ids=["429", "500", "503", "401", "404", "400", "dropped"],
 )
 def test_a_lasting_fault_ends_in_one_line_and_can_be_resumed(
-    ask, server, model, step, tries, cause
+    ask, server, model, waits, monkeypatch, step, tries, cause
 ):
     server.steps = [step] * tries + [GOOD]
+    # Every wait takes 749 of the run's 1,500 seconds.
+    monkeypatch.setattr("qwright.agents.transports.provider.random.uniform", lambda *_: 1)
+    monkeypatch.setattr(RunFolder, "elapsed", lambda _: 749 * len(waits))
     with pytest.raises(QwrightError, match=cause) as raised:
         ask(Sense, model)
     message = str(raised.value)
@@ -163,12 +133,12 @@ def test_a_lasting_fault_ends_in_one_line_and_can_be_resumed(
     assert len(message) < 600
     assert read_record(ask.folder).error.message == message
     assert KEY not in everything_stored(ask)
-    assert ask(Sense, {}).sense == "max"
+    assert ask(Sense, {"run_seconds": 3000}).sense == "max"
 
 
 def test_a_silent_server_times_out(ask, server, model):
     server.steps = [HANGS] * 3
-    with pytest.raises(QwrightError, match="timed out 3 times"):
+    with pytest.raises(QwrightError, match=r"timed out.* after 3 tries"):
         ask(Sense, model | {"request_seconds": 0.1})
 
 

@@ -1,4 +1,4 @@
-"""A loopback server that speaks the OpenAI (chat and responses) and Anthropic protocols."""
+"""A loopback server that speaks the protocols of OpenAI (two), Anthropic, Google and Bedrock."""
 
 import json
 import threading
@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 INPUT_TOKENS, OUTPUT_TOKENS = 120, 7
+GOOGLE_SIGNATURE = "c2lnbmVk"
+KEY = "sk-test-0123456789abcdef"
 
 
 @dataclass
@@ -16,6 +18,7 @@ class Says:
     calls: list = field(default_factory=list)
     reasoning: str = ""
     truncated: bool = False
+    refusal: str = ""
 
 
 @dataclass
@@ -64,11 +67,12 @@ class _Handler(BaseHTTPRequestHandler):
             owner.closing.wait()
         elif isinstance(step, Fails):
             error = {"type": "error", "error": {"type": "api_error", "message": step.message}}
+            error["message"] = step.message  # Where Bedrock has it.
             self._send(step.status, json.dumps(error), "application/json", step.headers)
         elif isinstance(step, Raw):
             self._send(200, step.body, step.content_type)
         elif isinstance(step, Says):
-            protocol = self.path.partition("?")[0].rpartition("/")[2]
+            protocol = self.path.partition("?")[0].rpartition("/")[2].rpartition(":")[2]
             content = _PROTOCOLS[protocol](step)
             if body.get("stream"):
                 self._send(200, _anthropic_events(content), "text/event-stream")
@@ -97,6 +101,7 @@ def _chat(says):
         for i, (n, a) in enumerate(says.calls)
     ]
     message = {"role": "assistant", "content": says.text, "tool_calls": calls or None}
+    message["refusal"] = says.refusal or None
     if says.reasoning:
         message["reasoning_content"] = says.reasoning
     finish = "length" if says.truncated else "tool_calls" if calls else "stop"
@@ -121,10 +126,11 @@ def _responses(says):
         output.append(
             {"type": "reasoning", "id": "rs_1", "summary": summary, "encrypted_content": "signed"}
         )
-    if says.text:
+    if says.text or says.refusal:
         text = [{"type": "output_text", "text": says.text, "annotations": []}]
+        text = [{"type": "refusal", "refusal": says.refusal}] if says.refusal else text
         output.append(
-            {"type": "message", "id": "m1", "role": "assistant", "status": "completed"}
+            {"type": "message", "id": "msg_1", "role": "assistant", "status": "completed"}
             | {"content": text}
         )
     output += [
@@ -150,6 +156,42 @@ def _responses(says):
     }
 
 
+def _stop_reason(says, refused):
+    ended = "max_tokens" if says.truncated else "tool_use" if says.calls else "end_turn"
+    return refused if says.refusal else ended
+
+
+def _google(says):
+    parts = [{"text": says.reasoning, "thought": True}] if says.reasoning else []
+    parts += [{"text": says.text}] if says.text else []
+    parts += [
+        {"functionCall": {"id": f"call_{i}", "name": name, "args": arguments}}
+        | ({"thoughtSignature": GOOGLE_SIGNATURE} if i == 0 else {})
+        for i, (name, arguments) in enumerate(says.calls)
+    ]
+    finish = "SAFETY" if says.refusal else "MAX_TOKENS" if says.truncated else "STOP"
+    return {
+        "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": finish}],
+        "usageMetadata": {"promptTokenCount": INPUT_TOKENS, "candidatesTokenCount": OUTPUT_TOKENS},
+        "modelVersion": "m",
+    }
+
+
+def _bedrock(says):
+    thought = {"reasoningText": {"text": says.reasoning, "signature": "signed"}}
+    content = [{"reasoningContent": thought}] if says.reasoning else []
+    content += [{"text": says.text}] if says.text else []
+    content += [
+        {"toolUse": {"toolUseId": f"call_{i}", "name": name, "input": arguments}}
+        for i, (name, arguments) in enumerate(says.calls)
+    ]
+    return {
+        "output": {"message": {"role": "assistant", "content": content}},
+        "stopReason": _stop_reason(says, refused="content_filtered"),
+        "usage": {"inputTokens": INPUT_TOKENS, "outputTokens": OUTPUT_TOKENS, "totalTokens": 127},
+    }
+
+
 def _anthropic(says):
     content = []
     if says.reasoning:
@@ -166,7 +208,7 @@ def _anthropic(says):
         "role": "assistant",
         "model": "m",
         "content": content,
-        "stop_reason": "max_tokens" if says.truncated else "tool_use" if says.calls else "end_turn",
+        "stop_reason": _stop_reason(says, refused="refusal"),
         "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS},
     }
 
@@ -183,3 +225,4 @@ def _anthropic_events(message):
 
 
 _PROTOCOLS = {"completions": _chat, "responses": _responses, "messages": _anthropic}
+_PROTOCOLS |= {"generateContent": _google, "converse": _bedrock}

@@ -9,10 +9,11 @@ from qwright.agents.plaintext import request_text
 from qwright.agents.prompting import FRAME, briefing, role_names
 from qwright.agents.redaction import redact
 from qwright.agents.replies import MalformedReplyError, ReplyT, read_calls, read_reply
+from qwright.agents.schemas import is_enforceable, schema_of
 from qwright.agents.tools import Tool, Toolbox
 from qwright.agents.transcript import Answered, Asked, Transcript
 from qwright.agents.transports.connect import Transport, connect, is_offline
-from qwright.agents.transports.replay import ReplayEndedError
+from qwright.agents.transports.replay import Replay, ReplayEndedError
 from qwright.errors import InputError, QwrightError
 from qwright.record.folder import TRANSCRIPT, RunFolder
 from qwright.record.schema import Usage
@@ -20,6 +21,8 @@ from qwright.settings import Settings
 from qwright.wording import counted
 
 RULES = "rules"
+# After each reply that is cut off the limit doubles, up to this many times reply_tokens.
+MOST_RAISED = 8
 
 
 class AttemptsExhaustedError(QwrightError):
@@ -30,6 +33,14 @@ class AttemptsExhaustedError(QwrightError):
         tries = counted(attempts, "attempt")
         super().__init__(f"The {role} role gave no acceptable reply in {tries}: {last}")
         self.faults = list(faults)
+
+
+class RefusalError(QwrightError):
+    """The model declined, and would only decline again."""
+
+    def __init__(self, role: str, refusal: str) -> None:
+        said = " ".join(refusal.split())[:500]
+        super().__init__(f"The model declined to answer as the {role} role: {said}")
 
 
 class BudgetError(QwrightError):
@@ -51,6 +62,8 @@ class Agents:
         self._transcript = Transcript(run.path / TRANSCRIPT)
         self._transports: dict[str, Transport] = {}
         self._turns: Counter[tuple[str, int, str]] = Counter()
+        # Whether the last reply was sent for, and whether the next request follows a failure.
+        self._sent = self._retrying = False
 
     def player(self, role: str) -> str:
         """Say who plays a role, for the record."""
@@ -89,12 +102,18 @@ class Agents:
         instructions, prompt = f"{instructions}\n\n{FRAME}".strip(), Prompt(text=request)
         allowed, failed, told = attempts or self._settings.attempts, 0, set[str]()
         kept: ReplyT | None = None
+        schema = schema_of(reply_type)
+        schema = schema if not tools and is_enforceable(schema) else {}
         while True:
             prompt = self._redacted(prompt)
             if self._settings.single_agent:
                 history = self._transcript.conversation()
             asked = Request(
-                instructions=instructions, tools=toolbox.specs, history=history, prompt=prompt
+                instructions=instructions,
+                tools=toolbox.specs,
+                history=history,
+                prompt=prompt,
+                reply_schema=schema,
             )
             try:
                 reply = self._exchange(role, asked)
@@ -114,19 +133,42 @@ class Agents:
                     return offered
             failed += bool(faults)
             if failed == allowed:
-                if kept is None:
-                    raise AttemptsExhaustedError(role, allowed, faults)
-                return kept
+                if kept is not None:
+                    return kept
+                self._fail_unless_resumed(role, AttemptsExhaustedError(role, allowed, faults))
+                failed = 0
             self._run.current.repairs += bool(faults)
             prompt = Prompt(results=results, text=_repair_request(faults) if faults else "")
 
+    def _next_place(self, role: str) -> Place:
+        speaker = (self._run.current.name, self._run.occurrence, role)
+        return Place(*speaker, self._turns[speaker])
+
+    def _fail_unless_resumed(self, role: str, failure: QwrightError) -> None:
+        """A failure that is only being read back from the transcript gets another try."""
+        place = self._next_place(role)
+        if place in self._transcript.requests:
+            retry = self._transcript.requests[place].retry
+        elif isinstance(transport := self._transport(role), Replay):
+            retry = transport.was_retried(place)
+        else:
+            retry = not self._sent
+        if not retry:
+            raise failure
+        self._retrying = True
+
     def _exchange(self, role: str, request: Request) -> Reply:
+        while (reply := self._one_reply(role, request)).refusal:
+            self._fail_unless_resumed(role, RefusalError(role, reply.refusal))
+        return reply
+
+    def _one_reply(self, role: str, request: Request) -> Reply:
         """Get a reply, from the transcript if it has been paid for already."""
-        stage = self._run.current
-        speaker = (stage.name, self._run.occurrence, role)
-        place = Place(*speaker, self._turns[speaker])
-        self._turns[speaker] += 1
-        answered = self._transcript.replies.get(place) or self._send(place, request)
+        stage, place = self._run.current, self._next_place(role)
+        self._turns[place[:3]] += 1
+        self._sent = place not in self._transcript.replies
+        answered = self._send(place, request) if self._sent else self._transcript.replies[place]
+        self._retrying = False
         tokens = answered.tokens
         stage.usage += Usage(
             requests=1,
@@ -137,13 +179,17 @@ class Agents:
         return answered.reply
 
     def _send(self, place: Place, request: Request) -> Answered:
-        self._check_budgets(request)
+        tokens_left = self._check_budgets(request)
         transport = self._transport(place.role)
         asked = self._transcript.requests.get(place)
         if asked is None:
             number = len(self._transcript.requests) + 1
-            asked = Asked(**place._asdict(), number=number, request=request)
+            asked = Asked(**place._asdict(), number=number, request=request, retry=self._retrying)
             self._transcript.append(asked)
+        asked.request.reply_schema = request.reply_schema
+        asked.request.reply_tokens = min(
+            self._reply_limit(transport.player(place.role)), tokens_left
+        )
         began = time.monotonic()
         reply, tokens = transport.send(asked)
         answered = Answered(
@@ -156,7 +202,15 @@ class Agents:
         self._transcript.append(answered)
         return answered
 
-    def _check_budgets(self, request: Request) -> None:
+    def _reply_limit(self, player: str) -> int:
+        """A model that has been cut off, as by long thinking, is likely to be again."""
+        replies = (a.reply for a in self._transcript.replies.values() if a.player == player)
+        cut_at = max((reply.limit or 0 for reply in replies if reply.truncated), default=0)
+        usual = self._settings.reply_tokens
+        return min(max(usual, 2 * cut_at), MOST_RAISED * usual)
+
+    def _check_budgets(self, request: Request) -> int:
+        """Return how many tokens the budget leaves for the reply."""
         settings, replies = self._settings, self._transcript.replies.values()
         tokens = sum(answered.tokens.input + answered.tokens.output for answered in replies)
         coming = Tokens.estimate(request_text(request), "").input
@@ -170,6 +224,7 @@ class Agents:
                 f"Stopped at the budget {name} = {getattr(settings, name):g}, after "
                 f"{len(replies)} requests, {tokens:,} tokens and {self._run.elapsed():.0f} s."
             )
+        return settings.max_tokens - tokens - coming
 
     def _transport(self, role: str) -> Transport:
         name = self._settings.model

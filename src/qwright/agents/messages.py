@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, Field, JsonValue
 
 
 class Place(NamedTuple):
@@ -54,8 +54,15 @@ class Reply(BaseModel):
     truncated: bool = False
     # What the transport has to tell the user of this reply.
     note: str = ""
-    # Signed reasoning, which a provider wants back unchanged with the results of the calls.
+    # Why the model declined to answer, if it did.
+    refusal: str = ""
+    # The response as its provider gave it and wants it back, under the name of the model.
+    original: dict[str, JsonValue] = {}
+    # Of that, transcripts from before `original` hold only the signed reasoning.
     reasoning: list[dict[str, JsonValue]] = []
+    # How often a provider was sent the request, and the most tokens that it could reply with.
+    tries: int = 1
+    limit: int | None = None
 
 
 class Turn(BaseModel):
@@ -72,6 +79,9 @@ class Request(BaseModel):
     tools: list[ToolSpec] = []
     history: list[Turn] = []
     prompt: Prompt
+    # These follow from the role and the settings of the day, so no transcript holds them.
+    reply_schema: dict[str, JsonValue] | None = Field(default=None, exclude=True)
+    reply_tokens: int | None = Field(default=None, exclude=True)
 
 
 class Tokens(BaseModel):

@@ -13,14 +13,20 @@ Put all the calls that you can in one reply: they run in order."""
 
 def request_text(request: Request) -> str:
     """Write out the instructions, the tools and the conversation so far."""
-    sections = [request.instructions]
-    if request.tools:
-        sections.append("\n".join(["# Tools", _TOOL_PROTOCOL, *map(_tool_text, request.tools)]))
+    sections = [with_tools_as_text(request).instructions]
     for turn in request.history:
         sections.append(f"# Message to you\n{prompt_text(turn.prompt)}")
         sections.append(f"# You replied\n{reply_text(turn.reply)}")
     sections.append(f"# Message to you\n{prompt_text(request.prompt)}")
     return "\n\n".join(sections)
+
+
+def with_tools_as_text(request: Request) -> Request:
+    """Move the tools into the instructions."""
+    if not request.tools:
+        return request
+    lines = [request.instructions, "", "# Tools", _TOOL_PROTOCOL, *map(_tool_text, request.tools)]
+    return request.model_copy(update={"instructions": "\n".join(lines), "tools": []})
 
 
 def prompt_text(prompt: Prompt) -> str:

@@ -6,12 +6,13 @@ from pathlib import Path
 
 # A shorter value is a placeholder for a local server, and could be any ordinary word.
 _SHORTEST_KEY = 12
+_KEY_NAMES = ("_API_KEY", "_TOKEN", "AWS_SECRET_ACCESS_KEY", "AWS_BEARER_TOKEN_BEDROCK")
 
 
 def without_keys(text: str) -> str:
     """Blank out the value of every variable that holds a provider's key."""
     for name, value in os.environ.items():
-        if name.endswith(("_API_KEY", "_TOKEN")) and len(value) >= _SHORTEST_KEY:
+        if name.endswith(_KEY_NAMES) and len(value) >= _SHORTEST_KEY:
             text = text.replace(value, f"[{name}]")
     return text
 

@@ -25,7 +25,8 @@ _FENCE = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _OBJECT_START = re.compile(r'\{\s*["}]')
-_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+# What stands before an object that is only a part of another.
+_INSIDE = re.compile(r'(?:\[|"\s*:|[\]}".\d]\s*,)\s*\Z')
 _PROSE_LANGUAGES = {"text", "console", "bash", "sh", "shell", "math", "latex"}
 _MOST_FAULTS = 8
 
@@ -41,7 +42,8 @@ def read_reply(text: str, kind: type[ReplyT]) -> ReplyT:
     schema = schema_of(kind)
     names = code_fields(schema)
     # A chat window's copy button gives the code without its fence.
-    pieces = [text] if names and _is_bare_code(text) else _pieces(text)
+    bare = _after_thinking(text)
+    pieces = [bare] if names and _is_bare_code(bare) else _pieces(text)
     objects = [piece for piece in pieces if isinstance(piece, dict)]
     fitting = [item for item in objects if item.keys() & schema["properties"].keys()]
     blocks = [piece for piece in pieces if isinstance(piece, str)][-len(names) :] if names else []
@@ -83,17 +85,31 @@ def explain(error: ValidationError) -> str:
 
 
 def _pieces(text: str) -> list[_Piece]:
-    text = _THINKING.sub("", text).replace("\r\n", "\n")
-    segments = list(_segments(text))
+    segments: list[tuple[str, Sequence[_Piece | MalformedReplyError]]] = [
+        (kind, [dedent(body)] if kind == "code" else list(_objects(body)))
+        for kind, body in _segments(_after_thinking(text).replace("\r\n", "\n"))
+    ]
     # Once an object is fenced, braces in the prose around it are only prose.
-    fenced = any(kind == "json" for kind, _ in segments)
+    fenced = any(isinstance(p, dict) for kind, found in segments if kind == "json" for p in found)
     pieces: list[_Piece] = []
-    for kind, body in segments:
-        if kind == "code":
-            pieces.append(dedent(body))
-        elif kind == "json" or not fenced:
-            pieces.extend(_objects(body))
+    broken = None
+    for piece in (p for kind, found in segments if kind != "prose" or not fenced for p in found):
+        if isinstance(piece, MalformedReplyError):
+            broken = broken or piece
+            continue
+        pieces.append(piece)
+        # Broken JSON before an object was a sketch. After the last, it may be the real answer.
+        broken = None if isinstance(piece, dict) else broken
+    if broken:
+        raise broken
     return pieces
+
+
+def _after_thinking(text: str) -> str:
+    """Some chat templates open the tag themselves. One in quotes is a part of the answer."""
+    thoughts, tag, answer = text.partition("</think>")
+    quoted = thoughts.rpartition("\n")[2].count('"') % 2
+    return answer if tag and (thoughts.lstrip().startswith("<think>") or not quoted) else text
 
 
 def _segments(text: str) -> Iterator[tuple[str, str]]:
@@ -109,17 +125,23 @@ def _segments(text: str) -> Iterator[tuple[str, str]]:
     yield "prose", text[position:]
 
 
-def _objects(text: str) -> Iterator[dict[str, Any]]:
+def _objects(text: str) -> Iterator[dict[str, Any] | MalformedReplyError]:
     decoder = json.JSONDecoder(strict=False)
-    position = 0
+    position, in_broken = 0, False
     while start := _OBJECT_START.search(text, position):
+        if in_broken and _INSIDE.search(text, max(0, start.start() - 200), start.start()):
+            position = start.end()
+            continue
         try:
             found, position = decoder.raw_decode(text, start.start())
         except json.JSONDecodeError as error:
             near = text[max(0, error.pos - 30) : error.pos + 30]
-            raise MalformedReplyError(f"The JSON is broken near {near!r}: {error.msg}.") from error
+            yield MalformedReplyError(f"The JSON is broken near {near!r}: {error.msg}.")
+            position, in_broken = max(error.pos, start.end()), True
+            continue
         except (RecursionError, ValueError) as error:
             raise MalformedReplyError("The JSON is too deep, or a number too long.") from error
+        in_broken = False
         yield found
 
 

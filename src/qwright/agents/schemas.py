@@ -49,6 +49,18 @@ def code_fields(schema: Schema) -> list[str]:
     ]
 
 
+def is_enforceable(schema: Schema) -> bool:
+    """Whether a provider can hold a reply to it: no code, no free keys, no value of any type."""
+    options = [*schema.get("anyOf", ()), *schema.get("oneOf", ())]
+    if schema.get("type") == "object":
+        fields = schema.get("properties", {}).values()
+        closed = bool(fields) and not schema.get("additionalProperties")
+        return closed and not code_fields(schema) and all(map(is_enforceable, fields))
+    if schema.get("type") == "array":
+        return is_enforceable(schema.get("items", {}))
+    return all(map(is_enforceable, options)) if options else "type" in schema
+
+
 def sketch(schema: Schema, indent: str = "") -> str:
     """Write a schema as the JSON that it describes, in about a third of the tokens."""
     if "const" in schema or "enum" in schema:

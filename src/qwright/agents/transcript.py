@@ -26,6 +26,8 @@ class Asked(_Entry):
 
     kind: Literal["request"] = "request"
     number: int
+    # Whether a resumed run asks again where the role had failed.
+    retry: bool = False
     request: Request
 
 

@@ -18,7 +18,8 @@ Model = Annotated[
     Option(
         "--model",
         metavar="NAME",
-        help="anthropic:NAME, openai:NAME, openai-chat:NAME, manual or replay:RUN.",
+        help="PROVIDER:NAME (anthropic, openai, openai-chat, ollama, azure, google, bedrock), "
+        "manual or replay:RUN.",
     ),
 ]
 Qubits = Annotated[int | None, Option("--qubits", help="The most qubits in one circuit (24).")]

@@ -17,6 +17,7 @@ def resume(
     model: options.Model = None,
     max_requests: Annotated[int | None, Option(help="A new budget of requests.")] = None,
     max_tokens: Annotated[int | None, Option(help="A new budget of tokens.")] = None,
+    reply_tokens: Annotated[int | None, Option(help="A new limit on one reply.")] = None,
     run_seconds: Annotated[float | None, Option(help="A new budget of time.")] = None,
     yes: options.Yes = None,
     resend: Annotated[
@@ -33,6 +34,7 @@ def resume(
         model=model,
         max_requests=max_requests,
         max_tokens=max_tokens,
+        reply_tokens=reply_tokens,
         run_seconds=run_seconds,
     )
     if len(runs) == 1:

@@ -34,7 +34,7 @@ def connect(name: str, run: RunFolder) -> Transport:
     if not rest:
         raise InputError(
             f"Unknown model {name!r}: give anthropic:NAME, openai:NAME, openai-chat:NAME, "
-            "manual or replay:RUN."
+            "ollama:NAME, azure:NAME, google:NAME, bedrock:NAME, manual or replay:RUN."
         )
     if kind == "replay":
         return Replay(Path(rest).expanduser())

@@ -3,7 +3,7 @@
 import logging
 from pathlib import Path
 
-from qwright.agents.messages import Reply, Request, Tokens
+from qwright.agents.messages import Place, Reply, Request, Tokens
 from qwright.agents.prompting import data_in
 from qwright.agents.transcript import Asked, Transcript
 from qwright.errors import InputError, QwrightError
@@ -33,6 +33,10 @@ class Replay:
         players = (entry.player for entry in self._replies.values() if entry.role == role)
         original = next(players, None)
         return f"replay of {original.removeprefix('replay of ')}" if original else "replay"
+
+    def was_retried(self, place: Place) -> bool:
+        """Whether the recorded run was resumed here, after its role had failed."""
+        return place in self._requests and self._requests[place].retry
 
     def send(self, asked: Asked) -> tuple[Reply, Tokens]:
         if asked.place not in self._replies:
