@@ -22,7 +22,7 @@ _PLAIN_DECORATORS = {
 }
 _PLAIN_MODULES = {
     *("abc", "attr", "attrs", "contextlib", "dataclasses", "enum", "functools", "typing"),
-    *("typing_extensions", "pytest", "unittest", "mock", "hypothesis"),
+    *("typing_extensions", "pytest", "unittest", "mock", "hypothesis", "collections"),
 }
 
 

@@ -192,7 +192,10 @@ class Reach:
             source = self.recording.module(path).source
             return imported_in in ("", path) or module_name(imported_in) in source
 
-        for path, line in self.index.search(name, re.compile(rf"{re.escape(name)}(?!\w)")):
+        # A line that only replaces a cache, as a constructor does, reads nothing from it.
+        word = re.escape(name)
+        replaced = rf"(?<=self\.{word})\s*=(?!=|.*\b{word}\b)|" if only_in_tests else ""
+        for path, line in self.index.search(name, re.compile(rf"{word}(?!{replaced}\w)")):
             module = self.recording.module(path)
             if sees(path) and in_body(module, line):
                 self._line(path, line, only_in_tests=only_in_tests)
