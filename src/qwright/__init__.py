@@ -51,7 +51,32 @@ _HOMES = {
     "to_bqm": "compiler.exports",
     "to_operator": "compiler.exports",
 }
-__all__ = list(_HOMES)
+# Spelled out, since a type checker does not compute it.
+__all__ = [
+    "Decoder",
+    "InputError",
+    "QwrightError",
+    "RequirementError",
+    "WaitingForReply",
+    "bench_protocol",
+    "bench_qpipe",
+    "bench_qubobench",
+    "certify",
+    "circuit_check",
+    "circuit_deploy",
+    "circuit_generate",
+    "circuit_select",
+    "compile",
+    "compile_model",
+    "formulate",
+    "read_model",
+    "resume",
+    "run",
+    "show",
+    "solve",
+    "to_bqm",
+    "to_operator",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -98,7 +98,8 @@ def _changes(expr: Expr, chosen: Chosen) -> _Changes | None:
         lost, gained = (incidence @ (weights * (reached == times)) for times in (1, 0))
         parts.append(_Changes(rows, np.where(chosen[rows], -lost, gained)))
     rows, places = np.unique(np.concatenate([part.rows for part in parts]), return_inverse=True)
-    return _Changes(rows, np.bincount(places, np.concatenate([part.amounts for part in parts])))
+    amounts = np.bincount(places, np.concatenate([part.amounts for part in parts]))
+    return _Changes(rows, amounts.astype(float))
 
 
 def _linear_changes(terms: Terms, chosen: Chosen) -> _Changes:
