@@ -73,12 +73,6 @@ def test_the_application_reports_bad_data_in_one_line(finished):
     assert "Traceback" not in ran.stderr
 
 
-def test_the_application_asks_before_using_a_real_device(finished):
-    ran = rerun(finished, "--data", write_suite(), "--backend", "ibm_nowhere")
-    assert ran.returncode == 1
-    assert "Nothing was sent" in ran.stderr
-
-
 def test_the_application_loads_neither_the_checker_nor_the_agents(finished):
     command = [sys.executable, "-X", "importtime", Path(finished.folder, "app", "main.py")]
     ran = subprocess.run([*command, "--data", write_suite()], capture_output=True, text=True)

@@ -12,6 +12,7 @@ from qwright.record.evidence import Reference
 from qwright.workflows.application import optimization
 
 SAMPLED = "result.data.meas.get_counts()"
+BUILT = "model = build_model(load(job))"
 BEST = "best = search.outcome()"
 ACCEPT = "search.accept(block, circuit, counts)"
 # True counts, but for one shot that goes from one state to another.
@@ -37,7 +38,12 @@ def run_with(monkeypatch, old="", new="", **settings):
     ("old", "new", "verdict", "check"),
     [
         ("circuit.rz(2 *", "circuit.rz(-2 *", "off_spec", "circuit"),
-        ("model.maximize(rate)", "model.minimize(-rate)", "mismatch", "value"),
+        (
+            BUILT,
+            f"{BUILT}; model.sense, model.objective = 'minimize', -model.objective",
+            "mismatch",
+            "value",
+        ),
         (SAMPLED, f"{{k[::-1]: n for k, n in {SAMPLED}.items()}}", "off_spec", "samples"),
         ('"objective": best.objective', '"objective": best.objective + 0.01', "mismatch", "value"),
         (', "evidence": best', "", "off_spec", "circuits ran"),
@@ -49,7 +55,7 @@ def run_with(monkeypatch, old="", new="", **settings):
             "moves",
         ),
         ("@blocks.step\ndef sample", "def sample", "off_spec", "blueprint followed"),
-        ("time <= 20,", "time <= 30,", "failed", "feasible"),
+        ("'value': 20.0", "'value': 30.0", "failed", "feasible"),
         (ACCEPT, "1 / 0", "failed", "answer"),
     ],
     ids=[
