@@ -52,13 +52,18 @@ def test_polishing_repairs_a_broken_constraint_and_is_said_to_have():
     assert "polished classically" in dict(whole.summary("3", None))["Value"]
 
 
-def test_a_better_answer_than_the_samples_give_and_another_cost_are_caught():
+def test_an_answer_that_the_samples_do_not_give_and_another_cost_are_caught():
     model = ring_cut(8)
-    outcome = outcome_of(model, {"00110011": 5})
-    assert (outcome.objective, replay(model, outcome, outcome.values).passed) == (4, True)
+    outcome = outcome_of(model, {"01010101": 5})
+    assert (outcome.values, replay(model, outcome, outcome.values).passed) == ([1, 0] * 4, True)
     assert not replay(model, outcome, [0, 1] * 4).passed
     outcome.witness.couplings.pop()
     assert "not the model's QUBO" in replay(model, outcome, outcome.values).detail
+
+
+def test_polishing_crosses_a_plateau():
+    # No single flip cuts more of this ring's edges.
+    assert outcome_of(ring_cut(8), {"00110011": 5}).objective == 8
 
 
 def test_samples_are_read_with_bit_zero_last():

@@ -13,6 +13,8 @@ from qwright.record.whole import SampleScores
 
 Bits = NDArray[np.float64]
 
+_LEVEL_SWEEPS = 20
+
 
 class QuboSamples:
     """`Bits` have a row for each shot."""
@@ -30,10 +32,10 @@ class QuboSamples:
         width = self.qubo.num_bits
         if not counts or any(len(key) != width or key.strip("01") for key in counts):
             raise QwrightError(f"measure each of the {width} qubits once, into one register")
-        return np.array([[*map(float, key[::-1])] for key in Counter(counts).elements()])
+        return np.array([[*map(float, key[::-1])] for key in sorted(Counter(counts).elements())])
 
     def polished(self, samples: Bits) -> Bits:
-        """Steepest descent by single flips, which also repairs: a broken row has a penalty."""
+        """Descent by single flips, which also repairs: a broken row has a penalty."""
         matrix, bits = self.qubo.matrix.toarray(), samples.copy()
         linear = matrix.diagonal()
         pairs, rows = matrix + matrix.T - 2 * np.diag(linear), np.arange(len(bits))
@@ -43,6 +45,12 @@ class QuboSamples:
             falls = change.min(axis=1) < -rounding
             rows, flips = rows[falls], change.argmin(axis=1)[falls]
             bits[rows, flips] = 1 - bits[rows, flips]
+        # Flips that change nothing lead off plateaus, which equal weights make common.
+        coins = np.random.default_rng(0)
+        for bit in np.tile(np.arange(len(linear)), _LEVEL_SWEEPS):
+            change = (1 - 2 * bits[:, bit]) * (bits @ pairs[bit] + linear[bit])
+            flipped = change < coins.choice([-rounding, rounding], len(bits))
+            bits[flipped, bit] = 1 - bits[flipped, bit]
         return bits
 
     def _decoded(self, bits: Bits) -> list[int | float]:
