@@ -26,6 +26,7 @@ RECORD = "record.json"
 TRANSCRIPT = "transcript.jsonl"
 REPORT = "report.html"
 SUMMARY = "summary.md"
+SPEC_FILE = "requirement.yaml"
 LOCK = ".lock"
 LIBRARIES = ("qwright", "qiskit", "qiskit-aer", "numpy", "scipy", "numba", "highspy")
 
@@ -225,7 +226,7 @@ def _holds_work(path: Path) -> bool:
     names = {entry.name for entry in path.iterdir() if not entry.match(PARTIAL)} - {LOCK}
     if not names:
         return False
-    if not names <= {RECORD, TRANSCRIPT, REPORT, SUMMARY}:
+    if not names <= {RECORD, TRANSCRIPT, REPORT, SUMMARY, SPEC_FILE}:
         return True
     try:
         record = read_record(path)

@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 from typing import Any
 
+from qwright.record.folder import SPEC_FILE
 from qwright.record.schema import Record
 from qwright.settings import StoredSettings
 
@@ -29,7 +30,7 @@ def _arguments(folder: Path, record: Record) -> list[str] | None:
     given, inputs = record.arguments, [_near(file.path) for file in record.inputs]
     match record.command:
         case "run":
-            kept = str(folder / "requirement.yaml") if "spec" in given else None
+            kept = str(folder / SPEC_FILE) if "spec" in given else None
             asked = _option("spec", kept) or _option("text", given["text"])
             return [*asked, *(word for file in given["data"] for word in _option("data", file))]
         case "solve":

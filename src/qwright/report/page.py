@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from qwright.files import write_atomically
-from qwright.record.folder import REPORT, SUMMARY, read_record
+from qwright.record.folder import REPORT, SPEC_FILE, SUMMARY, read_record
 from qwright.record.results import RunResult
 from qwright.record.schema import Record
 from qwright.record.trace import Trace
@@ -30,7 +30,7 @@ _LINKS = {
     "writeup.html": "The write-up",
     "writeup.pdf": "The write-up as PDF",
     "selected.txt": "The selected tests",
-    "requirement.yaml": "The requirement file",
+    SPEC_FILE: "The requirement file",
     "reference.json": "The classical reference's solution",
 }
 

@@ -11,6 +11,7 @@ from rapidfuzz import fuzz, process
 
 from qwright.errors import InputError, RequirementError
 from qwright.files import read_text
+from qwright.record.folder import SPEC_FILE
 from qwright.suites.grounding import ground
 from qwright.suites.requirement import (
     Condition,
@@ -28,7 +29,6 @@ from qwright.wording import listed
 from qwright.yaml_file import load_yaml
 
 FORMAT = 1
-SPEC_FILE = "requirement.yaml"
 UNPLACED = "unplaced"
 
 _ENTRIES: dict[str, type[BaseModel]] = {

@@ -25,14 +25,14 @@ from qwright.files import check_limit, read_text
 from qwright.record.answers import Answer
 from qwright.record.estimate import EstimateResult
 from qwright.record.evidence import Evidence, Reference
-from qwright.record.folder import RunFolder
+from qwright.record.folder import SPEC_FILE, RunFolder
 from qwright.record.results import RunResult
 from qwright.settings import load_settings
 from qwright.suites.model import build_model
 from qwright.suites.model_source import model_source
 from qwright.suites.readers import read_suite
 from qwright.suites.readers.recorded import save_changes
-from qwright.suites.spec import SPEC_FILE, write_draft, write_spec
+from qwright.suites.spec import write_draft, write_spec
 from qwright.workflows.application.building import BuilderRunner
 from qwright.workflows.application.delivery import deliver
 from qwright.workflows.application.execution import execute, merge
