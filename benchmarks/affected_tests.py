@@ -41,6 +41,10 @@ FOR_THE_CHANGE = Requirement(
 )
 SOLVER_SECONDS = 5
 DRAWS = 20
+# testmon 2.2.0 crashes on this test of Jinja, which runs a template whose name has no suffix.
+FOR_TESTMON = (
+    "--deselect=tests/test_loader.py::TestLoaders::test_filesystem_loader_overlapping_names"
+)
 
 
 def rows_of(stage, measure, project, seed):
@@ -108,13 +112,13 @@ def running(project):
     folder, database = record(project, true_times=False), project.work / f"{project.name}.testmon"
     for file in project.work.glob(f"{database.name}*"):
         file.unlink()
-    assert project.pytest("--testmon-noselect").status == 0, project.printed
+    assert project.pytest("--testmon-noselect", FOR_TESTMON).status == 0, project.printed
     files = {file: file.read_bytes() for file in project.work.glob(f"{database.name}*")}
     # By default testmon also updates its data, under tracing. Qwright does that only at night.
     methods = {
         "qwright": [f"--qwright-affected={folder}"],
-        "testmon": ["--testmon", "--testmon-forceselect"],
-        "testmon, not updating": ["--testmon-nocollect", "--testmon-forceselect"],
+        "testmon": ["--testmon", "--testmon-forceselect", FOR_TESTMON],
+        "testmon, not updating": ["--testmon-nocollect", "--testmon-forceselect", FOR_TESTMON],
     }
 
     def measure(fault):

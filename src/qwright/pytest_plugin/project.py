@@ -64,7 +64,8 @@ class Project:
 
 
 _STANDARD = str(Path(os.__file__).parent) + os.sep
-UNREADABLE = (OSError, SyntaxError, ValueError, RecursionError)
+# Python 3.11 can raise SystemError if the garbage collector runs during a parse.
+UNREADABLE = (OSError, SyntaxError, ValueError, RecursionError, SystemError)
 
 
 def read_source(path: Path) -> str:
