@@ -323,12 +323,13 @@ def test_the_application_follows_analysis_unless_the_user_chose(given, start, mo
     assert (options["start"], options["moves"], options["max_qubits"]) == (start, ["flip"], 5)
 
 
-def test_lean_asks_once_for_a_test_requirement(monkeypatch):
-    model, run = run_scripted(monkeypatch, {}, lean=True, solver="exact")
-    result = run()
-    assert (result.verdict, result.selected) == ("cross_checked", best_selection())
+def test_lean_asks_once_for_a_test_requirement(monkeypatch, cli):
+    model = script(monkeypatch, parse=[TASK])
+    given = ["--text", TEXT, "--data", write_suite(), "--model", model.name, "--solver", "exact"]
+    result = cli("run", *given, "--lean", "--json").json
+    assert (result["verdict"], result["selected"]) == ("cross_checked", best_selection())
     assert [role for role, _ in model.requests] == ["parse"]
-    assert result.usage.tokens < 2500
+    assert result["usage"]["input_tokens"] < 2500
 
 
 def test_lean_has_any_other_model_written_and_reviewed_and_its_application_runs(monkeypatch):

@@ -64,6 +64,7 @@ def run(
     settings: dict[str, Any] = {
         "seed": seed,
         "model": model,
+        "lean": lean,
         "qubits": qubits,
         "solver": solver,
         "start": start,
