@@ -22,7 +22,8 @@ def chains(trial: move_loops.Trial, state: State, random: np.random.Generator) -
     """Step one variable, then repair each row that this breaks with a step of another."""
     problem = state.problem
     movable = (problem.low < problem.high) & ~problem.continuous & (trial.factors[:, 0] < 0)
-    firsts = random.choice(np.flatnonzero(movable), min(CHAINS, 20 * movable.sum()))
+    bits = np.log2(1 + (problem.high - problem.low)[movable]).sum()
+    firsts = random.choice(np.flatnonzero(movable), min(CHAINS, int(20 * bits)))
     capacity = 40 * len(firsts) + 2 * problem.size
     found = SparseLines(
         np.zeros(len(firsts) + 1, np.intp), np.zeros(capacity, np.intp), np.zeros(capacity)

@@ -109,7 +109,7 @@ class Schedule:
         """Once patience is spent, blocks grow until one would cost more than all before it."""
         options, descent, problem = self._options, group.descent, group.descent.problem
         patience = 2 * int((~problem.continuous).sum()) ** 2
-        least = MAX_PATIENCE if descent.best.rank[0] else 2 * MIN_PATIENCE
+        least = MAX_PATIENCE if descent.best.rank[0] else MAX_PATIENCE // 2
         idle -= min(max(patience, least), LONG_PATIENCE if group.is_entangled else MAX_PATIENCE)
         width, widest = options.qubits, min(options.max_qubits or 0, problem.size)
         while idle >= 0:
