@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option, Typer
+from typer import Context, Option, Typer
 
 from qwright.cli import options
 from qwright.cli.output import conclude
@@ -32,6 +32,7 @@ def _names(flag: str, meaning: str) -> object:
 
 @bench.command()
 def qpipe(
+    context: Context,
     data: Annotated[
         Path, Option(metavar="DIR", help="The folder that holds requirements/reference.json.")
     ],
@@ -68,28 +69,12 @@ def qpipe(
     """Requirements to applications, against classical baselines; `--model rules` is built in."""
     from qwright.bench.qpipe import bench_qpipe
 
-    conclude(
-        lambda: bench_qpipe(
-            data,
-            model=model,
-            requirements=requirements,
-            arms=arms,
-            baselines=baselines,
-            repeats=repeats,
-            out=out,
-            seed=seed,
-            qubits=qubits,
-            start=start,
-            workers=workers,
-            scheduler=scheduler,
-            run_seconds=run_seconds,
-        ),
-        as_json,
-    )
+    conclude(lambda: bench_qpipe(**options.given(context)), as_json)
 
 
 @bench.command()
 def qubobench(
+    context: Context,
     data: Annotated[
         Path, Option(metavar="DIR", help="The folder that holds a folder for each problem.")
     ],
@@ -112,25 +97,12 @@ def qubobench(
     """Problems in words to QUBOs, with ablations and the direct baseline."""
     from qwright.bench.qubobench import bench_qubobench
 
-    conclude(
-        lambda: bench_qubobench(
-            data,
-            model=model,
-            problems=problems,
-            first=first,
-            arms=arms,
-            repeats=repeats,
-            out=out,
-            workers=workers,
-            scheduler=scheduler,
-            run_seconds=run_seconds,
-        ),
-        as_json,
-    )
+    conclude(lambda: bench_qubobench(**options.given(context)), as_json)
 
 
 @bench.command()
 def protocol(
+    context: Context,
     model: Models = None,
     tasks: Annotated[
         list[str] | None, _names("--task", "h2, maxcut-ring8 or fashion-qsvm; by default all.")
@@ -155,19 +127,4 @@ def protocol(
     """Circuits written with and without the protocol, in matched arms."""
     from qwright.bench.protocol import bench_protocol
 
-    conclude(
-        lambda: bench_protocol(
-            model=model,
-            tasks=tasks,
-            arms=arms,
-            repeats=repeats,
-            data=data,
-            backends=backends,
-            yes=yes,
-            out=out,
-            workers=workers,
-            scheduler=scheduler,
-            run_seconds=run_seconds,
-        ),
-        as_json,
-    )
+    conclude(lambda: bench_protocol(**options.given(context)), as_json)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from qwright.cli import options
 from qwright.cli.output import conclude, conclude_with_consent
@@ -40,6 +40,7 @@ TaskSeed = Annotated[int | None, Option("--seed", help="Replaces the task's seed
 
 @circuit.command()
 def generate(
+    context: Context,
     task: Task,
     request: Annotated[
         Path | None, Argument(help="A file with the request; by default, the task's own.")
@@ -60,26 +61,12 @@ def generate(
     """Have a language model write a circuit module for a task."""
     from qwright.workflows.circuit.generate import circuit_generate
 
-    conclude(
-        lambda: circuit_generate(
-            request,
-            task=task,
-            text=text,
-            data=data,
-            out=out,
-            model=model,
-            protocol=protocol,
-            audit=audit,
-            submissions=submissions,
-            seed=seed,
-            allow_unsandboxed_code=allow_unsandboxed_code,
-        ),
-        as_json,
-    )
+    conclude(lambda: circuit_generate(**options.given(context)), as_json)
 
 
 @circuit.command()
 def check(
+    context: Context,
     module: Annotated[Path, Argument(help="A Python file that defines build_circuit().")],
     task: Task,
     data: Data = None,
@@ -94,24 +81,12 @@ def check(
     """Say whether a module is complete and semantically valid, and score it."""
     from qwright.workflows.circuit.check import circuit_check
 
-    conclude(
-        lambda: circuit_check(
-            module,
-            task=task,
-            data=data,
-            out=out,
-            protocol=protocol,
-            seed=seed,
-            sandbox_seconds=sandbox_seconds,
-            sandbox_memory_mb=sandbox_memory_mb,
-            allow_unsandboxed_code=allow_unsandboxed_code,
-        ),
-        as_json,
-    )
+    conclude(lambda: circuit_check(**options.given(context)), as_json)
 
 
 @circuit.command()
 def select(
+    context: Context,
     runs: Annotated[list[Path], Argument(help="Folders of circuit generate or circuit check.")],
     count: Annotated[int, Option("--count", help="How many to nominate.")] = 3,
     model: options.Model = None,
@@ -123,16 +98,12 @@ def select(
     """Nominate the runs that are best worth deploying."""
     from qwright.workflows.circuit.select import circuit_select
 
-    conclude(
-        lambda: circuit_select(
-            runs, count=count, out=out, model=model, protocol=protocol, audit=audit
-        ),
-        as_json,
-    )
+    conclude(lambda: circuit_select(**options.given(context)), as_json)
 
 
 @circuit.command()
 def deploy(
+    context: Context,
     run: Annotated[Path, Argument(help="A folder of circuit generate or circuit check.")],
     backend: Annotated[
         str, Option("--backend", help="aer, a fake backend (fake_manila) or a device (ibm_fez).")
@@ -154,19 +125,5 @@ def deploy(
     """Verify a run's circuit again, and measure it on a backend."""
     from qwright.workflows.circuit.deploy import circuit_deploy
 
-    work = partial(
-        circuit_deploy,
-        run,
-        backend=backend,
-        repeats=repeats,
-        mitigate=mitigate,
-        decoupling=decoupling,
-        twirling=twirling,
-        shots=shots,
-        audit=audit,
-        seed=seed,
-        allow_unsandboxed_code=allow_unsandboxed_code,
-    )
-    conclude_with_consent(
-        partial(work, out=out, yes=yes), lambda out: work(out=out, yes=True), as_json
-    )
+    work = partial(circuit_deploy, **options.given(context))
+    conclude_with_consent(work, lambda out: work(out=out, yes=True), as_json)

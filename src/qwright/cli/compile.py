@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from qwright.cli import options
 from qwright.cli.output import conclude
@@ -11,6 +11,7 @@ from qwright.errors import InputError
 
 
 def compile(
+    context: Context,
     model: Annotated[Path, Argument(help="An .lp or .mps file, or a model saved as .json.")],
     output: Annotated[
         Path,
@@ -53,20 +54,8 @@ def compile(
 
     weights = dict(map(_name_and_weight, weight or []))
     steps = dict(map(_name_and_step, step or []))
-    conclude(
-        lambda: compile(
-            model,
-            output,
-            to=to,
-            weights=weights,
-            certify_seconds=certify_seconds,
-            steps=steps,
-            backend=backend,
-            layers=layers,
-            keep_couplings=keep_couplings,
-        ),
-        as_json,
-    )
+    rest = options.given(context, "weight", "step")
+    conclude(lambda: compile(weights=weights, steps=steps, **rest), as_json)
 
 
 def _name_and_weight(text: str) -> tuple[str, float]:

@@ -3,13 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from qwright.cli import options
 from qwright.cli.output import conclude
 
 
 def formulate(
+    context: Context,
     problem: Annotated[Path, Argument(help="A text file with the problem in words.")],
     cases: Annotated[
         Path | None,
@@ -24,14 +25,4 @@ def formulate(
     """Turn a problem in words into a verified QUBO builder and its write-up."""
     from qwright.workflows.formulate import formulate
 
-    conclude(
-        lambda: formulate(
-            problem,
-            cases,
-            out=out,
-            model=model,
-            seed=seed,
-            allow_unsandboxed_code=allow_unsandboxed_code,
-        ),
-        as_json,
-    )
+    conclude(lambda: formulate(**options.given(context)), as_json)

@@ -1,9 +1,9 @@
 """Options that several commands share. None means "not given", so that settings can fill it in."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from typer import Option
+from typer import Context, Option
 
 Out = Annotated[
     Path | None,
@@ -70,3 +70,8 @@ AllowUnsandboxedCode = Annotated[
         help="Where no sandbox exists, let model-written code run with your files and network.",
     ),
 ]
+
+
+def given(context: Context, *own: str) -> dict[str, Any]:
+    """A command's parameters, named as its workflow's are, less those that it handles itself."""
+    return {name: value for name, value in context.params.items() if name not in ("as_json", *own)}

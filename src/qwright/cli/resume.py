@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Argument, Context, Exit, Option
 
 from qwright.cli import options
 from qwright.cli.output import conclude, print_json, printable, progress
@@ -12,6 +12,7 @@ from qwright.errors import QwrightError, WaitingForReply
 
 
 def resume(
+    context: Context,
     runs: Annotated[list[Path], Argument(metavar="RUN...", help="One or more run folders.")],
     as_json: options.Json = False,
     model: options.Model = None,
@@ -27,16 +28,7 @@ def resume(
     """Go on with interrupted or waiting runs, paying for nothing twice."""
     from qwright.workflows import stored
 
-    go_on = partial(
-        stored.resume,
-        resend=resend,
-        yes=yes,
-        model=model,
-        max_requests=max_requests,
-        max_tokens=max_tokens,
-        reply_tokens=reply_tokens,
-        run_seconds=run_seconds,
-    )
+    go_on = partial(stored.resume, **options.given(context, "runs"))
     if len(runs) == 1:
         conclude(lambda: go_on(runs[0]), as_json)
     rows: list[dict[str, Any]] = []

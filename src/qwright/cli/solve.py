@@ -2,15 +2,16 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Context
 
 from qwright.cli import options
 from qwright.cli.output import conclude_with_consent
 
 
 def solve(
+    context: Context,
     file: Annotated[Path, Argument(metavar="MODEL", help="An .lp, .mps or .json file.")],
     out: options.Out = None,
     as_json: options.Json = False,
@@ -35,24 +36,7 @@ def solve(
     from qwright.settings import load_settings
     from qwright.workflows.application.warming import warm_sandbox
 
-    settings: dict[str, Any] = {
-        "seed": seed,
-        "qubits": qubits,
-        "solver": solver,
-        "start": start,
-        "decompose": decompose,
-        "strict": strict,
-        "best_known": best_known,
-        "backend": backend,
-        "yes": yes,
-        "estimate": estimate,
-        "max_jobs": max_jobs,
-        "decoupling": decoupling,
-        "twirling": twirling,
-        "scheduler": scheduler,
-        "sandbox_seconds": sandbox_seconds,
-        "sandbox_memory_mb": sandbox_memory_mb,
-    }
+    settings = options.given(context, "file", "out")
     # The sandbox imports its libraries while this process imports its own.
     with warm_sandbox([file], load_settings(**settings)):
         from qwright.workflows import solve as workflow
