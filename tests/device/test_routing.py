@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support.devices import exact_chances, grid, random_block
 
-from qwright.device.packing import pack, thin
+from qwright.device.packing import pack
 from qwright.device.routing import route, without_dead_couplings
 from qwright.errors import InputError
 from qwright.solver.circuit import qaoa_circuit
@@ -52,16 +52,6 @@ def test_a_block_that_poor_qubits_would_spoil_waits_for_the_next_circuit():
     device = grid(1, 8, errors={(q, q + 1): 0.2 for q in range(4)})
     blocks = [random_block(4, 1)] * 2
     assert [len(pack(blocks, device, least)) for least in (0, 0.5)] == [1, 2]
-
-
-def test_thinning_keeps_the_strongest_couplings_that_fit():
-    cost, device = random_block(8, 1).cost, grid(3, 4)
-    kept = thin(cost, device, 1, 0.9)
-    assert 5 < len(kept) < 28
-    assert route(Ising(cost.fields, kept), device).fidelity >= 0.9
-    weakest = min(abs(weight) for _, _, weight in kept)
-    assert all(abs(c[2]) <= weakest for c in set(cost.couplings) - set(kept))
-    assert thin(cost, device, 1, 0.1) == cost.couplings
 
 
 def test_only_a_cost_of_the_devices_own_shape_loses_couplings_to_dead_couplers():

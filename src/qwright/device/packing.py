@@ -1,17 +1,16 @@
 """Puts routed QAOA blocks side by side in circuits of a device's own gates."""
 
 import math
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from qiskit import QuantumCircuit, transpile
 
 from qwright.device.calibration import Device, Pair
 from qwright.device.networks import Cx
-from qwright.device.routing import Cost, Coupling, NoSpaceError, Route, route
+from qwright.device.routing import Cost, NoSpaceError, Route, route
 
 
 class Qaoa(NamedTuple):
@@ -69,28 +68,6 @@ def pack(
         seconds = circuit.estimate_duration(device.target)
         packed.append(PackedCircuit(circuit, [*group], [*group.values()], seconds))
     return packed
-
-
-@dataclass(frozen=True)
-class _Thinned:
-    fields: Sequence[float]
-    couplings: tuple[Coupling, ...]
-
-
-def thin(
-    cost: Cost, device: Device, layers: int, min_fidelity: float, seed: int = 0
-) -> tuple[Coupling, ...]:
-    """The strongest couplings, about as many as the device's best qubits run at that fidelity."""
-    whole = _Thinned(cost.fields, tuple(sorted(cost.couplings, key=lambda c: -abs(c[2]))))
-
-    def too_many(count: int) -> bool:
-        fewer = replace(whole, couplings=whole.couplings[:count])
-        return route(fewer, device, layers, seed).fidelity < min_fidelity
-
-    count = len(whole.couplings)
-    if too_many(count):
-        count = bisect_left(range(1, count), True, key=too_many)
-    return tuple(sorted(whole.couplings[:count]))
 
 
 def isa_circuit(routed: Sequence[tuple[Qaoa, Route]], device: Device) -> QuantumCircuit:
