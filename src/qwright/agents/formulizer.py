@@ -1,11 +1,8 @@
 """The Formulizer: a specification to variables, an objective and constraints."""
 
-from collections.abc import Callable
 from typing import Literal
 
 from pydantic import BaseModel, Field
-
-from qwright.agents.loop import Agents
 
 
 class Variables(BaseModel):
@@ -33,12 +30,3 @@ class Formulation(BaseModel):
     objective: str
     constraints: list[Rule] = Field(description="each named in a few plain words")
     assumptions: list[str] = []
-
-
-def formulize(
-    agents: Agents, context: str, check: Callable[[Formulation], list[str]], attempts: int
-) -> Formulation:
-    """Ask for a formulation until `check` finds no fault."""
-    return agents.ask(
-        "formulizer", context, Formulation, check=check, attempts=attempts, guidance=["formulating"]
-    )

@@ -32,7 +32,6 @@ class AttemptsExhaustedError(QwrightError):
         last = " ".join(" ".join(faults).split())[:500]
         tries = counted(attempts, "attempt")
         super().__init__(f"The {role} role gave no acceptable reply in {tries}: {last}")
-        self.faults = list(faults)
 
 
 class RefusalError(QwrightError):

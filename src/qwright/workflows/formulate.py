@@ -13,9 +13,9 @@ from typing import Any
 from pydantic import BaseModel
 
 from qwright.agents.brief import Task
-from qwright.agents.coder import Builder, MatrixBuilder, write_builder, write_matrix_builder
+from qwright.agents.coder import Builder, MatrixBuilder
 from qwright.agents.debugger import Cases, read_cases
-from qwright.agents.formulizer import Formulation, formulize
+from qwright.agents.formulizer import Formulation
 from qwright.agents.judge import judge
 from qwright.agents.loop import Agents
 from qwright.agents.parse import stop_for_questions
@@ -130,11 +130,7 @@ class _Steps:
             return self._judge(context, "specification", task)
 
         request, attempts = f"{context}\n{_PLANNER_NOTE}", self.allowed(self.settings.attempts)
-        return self._play(
-            "parse",
-            Task,
-            lambda: self.agents.ask("parse", request, Task, check=check, attempts=attempts),
-        )
+        return self._ask("parse", request, Task, check=check, attempts=attempts)
 
     def formulize(
         self, cases: Cases, task: Task, earlier: Formulation | None = None, trouble: str = ""
@@ -152,8 +148,13 @@ class _Steps:
             unchanged = formulation == earlier
             return [] if unchanged else self._judge(context, "formulation", formulation)
 
-        return self._play(
-            "formulizer", Formulation, lambda: formulize(self.agents, request, check, attempts)
+        return self._ask(
+            "formulizer",
+            request,
+            Formulation,
+            check=check,
+            attempts=attempts,
+            guidance=["formulating"],
         )
 
     def code_and_test(
@@ -172,9 +173,9 @@ class _Steps:
             error = trial(builder.source).coding_error
             return [error] if error else []
 
-        builder = self._play(
-            "coder", Builder, lambda: write_builder(self.agents, request, check, attempts)
-        )
+        # The last attempt stands, even with a coding error.
+        how = {"attempts": attempts, "guidance": ["modelling"], "keep_last": True}
+        builder = self._ask("coder", request, Builder, check=check, **how)
         return builder, self.run.stage("test", Trial, lambda: trial(builder.source))
 
     def rule_on_failures(self, cases: Cases, trial: Trial) -> list[Ruling]:
@@ -195,9 +196,8 @@ class _Steps:
 
     def direct_baseline(self, cases: Cases) -> FormulateResult:
         request = cases.briefing(self.problem)
-        builder = self._play(
-            "direct", MatrixBuilder, lambda: write_matrix_builder(self.agents, request)
-        )
+        # Asked once, with no guidance and no repair.
+        builder = self._ask("direct", request, MatrixBuilder, attempts=1)
         trial = self.run.stage(
             "test", Trial, lambda: try_matrix_builder(builder, cases.cases, self.settings)
         )
@@ -249,6 +249,9 @@ class _Steps:
 
     def _play(self, role: str, kind: type[Artifact], compute: Callable[[], Artifact]) -> Artifact:
         return self.run.stage(role, kind, compute, player=self.agents.player(role))
+
+    def _ask(self, role: str, request: str, kind: type[Artifact], **how: Any) -> Artifact:
+        return self._play(role, kind, lambda: self.agents.ask(role, request, kind, **how))
 
     def _judge(self, context: str, name: str, work: BaseModel) -> list[str]:
         return [] if self.settings.no_judge else judge(self.agents, context, name, work)
