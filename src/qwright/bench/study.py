@@ -3,9 +3,7 @@
 import hashlib
 import json
 import re
-import secrets
 from collections.abc import Collection, Iterable, Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from qwright.bench.runner import Attempt, Job, Row, carry_out
 from qwright.errors import InputError, describe_invalid
 from qwright.files import write_atomically
+from qwright.record.folder import default_folder
 from qwright.record.inputs import fingerprint
 from qwright.settings import load_settings
 
@@ -71,8 +70,9 @@ class Study:
 
     def open(self, out: str | Path | None, inputs: Iterable[Path] = (), **design: Any) -> None:
         """Begin in a new folder, or go on in one that holds this very study."""
-        default = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-bench-{self.name}-{secrets.token_hex(2)}"
-        self.folder = (Path("qwright-runs", default) if out is None else Path(out)).absolute()
+        self.folder = (
+            default_folder(f"bench {self.name}") if out is None else Path(out)
+        ).absolute()
         self.plan = Plan(
             study=self.name,
             models=self.models,

@@ -2,18 +2,19 @@
 
 import json
 import logging
-import secrets
 import sys
-from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
 import qwright
 from qwright.errors import InputError, QwrightError
+from qwright.files import write_atomically
 from qwright.mcp_server.replies import PAGE, Reply, reply, shortened
 from qwright.model import Model
+from qwright.record.folder import default_folder
 from qwright.record.schema import Result
+from qwright.settings import load_settings
 from qwright.wording import counted, listed
 
 _MODEL_SUFFIXES = {".lp", ".mps"}
@@ -82,7 +83,6 @@ class Jobs:
 
     def _model(self, file: str | None, builder: str | None, data: list[str]) -> Model:
         from qwright.agents.brief import Brief
-        from qwright.settings import load_settings
         from qwright.workflows.application.building import BuilderRunner
         from qwright.workflows.application.optimization import Optimization
 
@@ -105,13 +105,10 @@ class Jobs:
         raise InputError(f"{name} leads outside the folder that this server was given.")
 
     def _new_folder(self, command: str) -> Path:
-        name = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{command}-{secrets.token_hex(2)}"
-        return self._inside(f"qwright-runs/{name}")
+        return self._inside(default_folder(command).as_posix())
 
     def _keep(self, folder: Path, suffix: str, content: str) -> Path:
         """What the agent wrote stays beside the run that it led to."""
-        from qwright.files import write_atomically
-
         write_atomically(folder.with_suffix(suffix), content)
         return folder.with_suffix(suffix)
 

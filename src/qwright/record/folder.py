@@ -36,6 +36,12 @@ AnyResult = TypeVar("AnyResult", bound=Result)
 log = logging.getLogger(__name__)
 
 
+def default_folder(command: str) -> Path:
+    """Where work goes that was given no folder."""
+    name = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{command.replace(' ', '-')}-{secrets.token_hex(2)}"
+    return Path("qwright-runs", name)
+
+
 def read_record(folder: Path) -> Record:
     """The record of the run in `folder`."""
     path = folder / RECORD
@@ -73,14 +79,12 @@ class RunFolder:
         settings: Settings,
     ) -> Self:
         """Start a run; `arguments` is the JSON that the workflow needs to start again."""
-        now = datetime.now(UTC)
-        default = f"{now:%Y%m%d-%H%M%S}-{command.replace(' ', '-')}-{secrets.token_hex(2)}"
-        path = Path("qwright-runs", default) if out is None else Path(out)
+        path = default_folder(command) if out is None else Path(out)
         require_utf8(path.absolute(), *(file.absolute() for file in inputs), *arguments.values())
         _refuse_other_work(path)
         record = Record(
             command=command,
-            started=now,
+            started=datetime.now(UTC),
             seed=settings.seed,
             arguments=arguments,
             settings=settings.model_dump(mode="json"),

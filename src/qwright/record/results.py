@@ -133,8 +133,8 @@ class RunResult(Result):
     quantum: QuantumWork
     understood: list[str]
     totals: list[Total] = []
-    shards: list[list[str]] | None = Field(default=None, exclude_if=lambda value: value is None)
-    apfd: float | None = Field(default=None, exclude_if=lambda value: value is None)
+    shards: list[list[str]] | None = _unless_none()
+    apfd: float | None = _unless_none()
     notes: list[str] = []
     checks: list[Check]
     accepted: bool
