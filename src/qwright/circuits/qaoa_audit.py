@@ -70,10 +70,7 @@ class QaoaAudit:
         yield from effect_faults(idle_parameters(ansatz, *points))
         start = ansatz.state(ansatz.zero)
         if np.ptp(np.abs(start)) * np.sqrt(len(start)) > NEGLIGIBLE:
-            yield (
-                "qaoa.start",
-                "At zero parameters, some bit strings are likelier than others.",
-            )
+            yield "qaoa.start", "At zero parameters, some bit strings are likelier than others."
         elif coupled := entangled_qubits(start):
             yield "qaoa.cost", f"Fixed gates couple qubits {listed(coupled)}, whatever gamma is."
         found = max(self._stages, default=0) // 2 + 1
@@ -111,10 +108,7 @@ class QaoaAudit:
             yield "qaoa.cost", f"No gamma evolves these edges: {listed(missing)}."
         if extra := sorted(evolved_terms - weights.keys()):
             names = ["".join(f"Z{qubit}" for qubit in qubits) for qubits in extra]
-            yield (
-                "qaoa.cost",
-                f"Gamma evolves terms that are not edges: {listed(names)}.",
-            )
+            yield "qaoa.cost", f"Gamma evolves terms that are not edges: {listed(names)}."
         for terms in by_parameter:
             rates = {e: terms[e] / weight for e, weight in weights.items() if e in terms}
             usual = sorted(rates.values())[len(rates) // 2] if rates else 1

@@ -120,10 +120,8 @@ class Watch:
         self._stop()
 
     def _out(self) -> None:
-        stream, most = (
-            cast(io.BufferedReader, self._child.stdout),
-            self._limits.output_mb * MEGABYTE,
-        )
+        stream = cast(io.BufferedReader, self._child.stdout)
+        most = self._limits.output_mb * MEGABYTE
         while not self._printed_too_much() and (line := stream.readline(most + 1)):
             # An honest child waits for each reply, so whatever piles up counts as printed.
             if line.startswith(MARK) and len(line) <= most and self._requests.empty():

@@ -44,10 +44,8 @@ def qaoa_counts(
 ) -> dict[str, int]:
     """Measure the state `shots` times; qubit 0 is a key's last digit."""
     chances = qaoa_probabilities(diagonal, gammas, betas)
-    drawn, digits = (
-        random.multinomial(shots, chances / chances.sum()),
-        chances.size.bit_length() - 1,
-    )
+    drawn = random.multinomial(shots, chances / chances.sum())
+    digits = chances.size.bit_length() - 1
     return {f"{state:0{digits}b}": int(drawn[state]) for state in np.flatnonzero(drawn).tolist()}
 
 

@@ -94,10 +94,8 @@ class Subproblem:
         return costs[:-1] - costs[-1], penalties[:-1]
 
     def _totals(self, samples: Samples, weights: Floats) -> tuple[Floats, Floats]:
-        x, covered = (
-            unpack(samples, len(self.bits)),
-            (samples[:, None] & self.patterns > 0).astype(float),
-        )
+        x = unpack(samples, len(self.bits))
+        covered = (samples[:, None] & self.patterns > 0).astype(float)
         costs = ((self.linear + x @ self.pairs / 2) * x).sum(axis=1) + covered @ self.pattern_costs
         values = self.offsets + x @ self.matrix.T + covered @ self.pattern_rows.T
         return costs, self.problem.violations(values, self.rows) @ weights[self.rows]
