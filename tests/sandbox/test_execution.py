@@ -12,7 +12,7 @@ from qwright.model import Model
 from qwright.sandbox import isolation
 from qwright.sandbox.checks import compile_check
 from qwright.sandbox.execution import Limits
-from qwright.sandbox.functions import call_each, call_function
+from qwright.sandbox.functions import call_each
 
 
 def test_fifty_megabytes_of_json_come_back(run):
@@ -50,7 +50,7 @@ def test_a_missing_input_is_named(run, tmp_path):
 
 def test_without_isolation_only_trusted_or_allowed_code_runs(run, monkeypatch):
     monkeypatch.setattr(isolation, "best_isolation", lambda: "none")
-    for refused in (lambda: run(""), lambda: compile_check(""), lambda: call_function("", "f")):
+    for refused in (lambda: run(""), lambda: compile_check(""), lambda: call_each("", "f", [[]])):
         with pytest.raises(InputError, match="--allow-unsandboxed-code"):
             refused()
     assert run("print(1)", trusted=True).isolation == "none"
@@ -87,7 +87,7 @@ def build(instance):
 if __name__ == "__main__":
     sys.exit(1)
 """
-    call = call_function(source, "build", {"values": [2, 5]})
+    [call] = call_each(source, "build", [[{"values": [2, 5]}]])
     assert Model.from_json(call.value).evaluate([0, 1]) == 5
 
 
@@ -117,13 +117,13 @@ def test_answers_before_a_timeout_are_kept():
     ],
 )
 def test_a_call_says_why_it_failed(source, failure):
-    assert failure in call_function(source, "f").failure
+    assert failure in call_each(source, "f", [[]])[0].failure
 
 
 def test_a_function_reads_the_inputs_that_it_is_given(tmp_path):
     (tmp_path / "n.txt").write_text("7")
     source = "def f(path): return int(open(path).read())"
-    assert call_function(source, "f", str(tmp_path / "n.txt"), inputs=[tmp_path]).value == 7
+    assert call_each(source, "f", [[str(tmp_path / "n.txt")]], inputs=[tmp_path])[0].value == 7
 
 
 ASKING = """

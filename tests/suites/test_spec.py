@@ -15,10 +15,11 @@ from support.tables import TABLES, meaning, numbers
 
 import qwright
 from qwright.errors import InputError, RequirementError
+from qwright.files import read_text
 from qwright.suites.describe import describe
 from qwright.suites.grammar.reader import read_requirement
 from qwright.suites.requirement import Constraint, Group, Requirement, Term
-from qwright.suites.spec import load_spec, parse_spec, spec_schema, write_spec
+from qwright.suites.spec import parse_spec, spec_schema, write_spec
 from qwright.suites.suite import Column, Suite
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -29,6 +30,10 @@ EXAMPLES = [
 ]
 GOAL = "terms: [{of: count, sense: max}]\n"
 SUITE = library()
+
+
+def load_spec(path, suite):
+    return parse_spec(read_text(path), str(path), suite)
 
 
 def read(text, suite=SUITE, unit=None):

@@ -15,7 +15,7 @@ from qwright.listing import Listing, ListingError
 from qwright.listing.angles import AngleError
 from qwright.record.evidence import Check
 from qwright.sandbox.checks import static_check, syntax_check
-from qwright.sandbox.execution import Limits
+from qwright.sandbox.execution import sandbox_limits
 from qwright.sandbox.functions import inspect_module
 from qwright.settings import Settings
 from qwright.solver.circuit import to_qasm
@@ -127,7 +127,7 @@ def _describe(
         source,
         "qwright.circuits.export:describe",
         protocol.limits.operations,
-        limits=Limits(seconds=settings.sandbox_seconds, memory_mb=settings.sandbox_memory_mb),
+        limits=sandbox_limits(settings),
         allow_unisolated=settings.allow_unsandboxed_code,
     )
     if call.failure:

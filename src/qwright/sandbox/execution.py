@@ -21,8 +21,16 @@ from qwright.sandbox.isolation import PACKAGE, PYTHON, Isolation
 from qwright.sandbox.launcher import TRACEBACK_HEADING
 from qwright.sandbox.syscalls import syscall_filter
 from qwright.sandbox.watch import MEGABYTE, Limits, Overrun, Watch, tell
+from qwright.settings import Settings
 
-__all__ = ["DEFAULT_LIMITS", "Execution", "Limits", "Sandbox", "without_host_details"]
+__all__ = [
+    "DEFAULT_LIMITS",
+    "Execution",
+    "Limits",
+    "Sandbox",
+    "sandbox_limits",
+    "without_host_details",
+]
 
 DEFAULT_LIMITS = Limits()
 Ending = Literal["finished", "error", "killed"] | Overrun
@@ -131,6 +139,10 @@ def _temporary_space() -> Iterator[None]:
             f"Cannot write in the temporary folder ({error.strerror}): make room there, or name "
             "another with TMPDIR."
         ) from error
+
+
+def sandbox_limits(settings: Settings) -> Limits:
+    return Limits(seconds=settings.sandbox_seconds, memory_mb=settings.sandbox_memory_mb)
 
 
 def without_host_details(text: str, inputs: Iterable[Path]) -> str:

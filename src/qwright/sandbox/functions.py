@@ -21,20 +21,6 @@ class Call(BaseModel):
     failure: str | None = None
 
 
-def call_function(
-    source: str,
-    name: str,
-    *arguments: Any,
-    inputs: Sequence[Path] = (),
-    limits: Limits = DEFAULT_LIMITS,
-    allow_unisolated: bool = False,
-) -> Call:
-    """Call `name(*arguments)`. A result that has a `to_json` method is converted by it."""
-    return call_each(
-        source, name, [arguments], inputs=inputs, limits=limits, allow_unisolated=allow_unisolated
-    )[0]
-
-
 def call_each(
     source: str,
     name: str,
@@ -44,7 +30,10 @@ def call_each(
     limits: Limits = DEFAULT_LIMITS,
     allow_unisolated: bool = False,
 ) -> list[Call]:
-    """Call `name` once for each list of arguments, in one process and within one set of limits."""
+    """Call `name` once for each list of arguments, in one process and within one set of limits.
+
+    A result that has a `to_json` method is converted by it.
+    """
     job = {"source": source, "function": name, "calls": list(calls)}
     return _run(job, inputs, limits, allow_unisolated)
 

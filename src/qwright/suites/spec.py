@@ -10,7 +10,6 @@ from pydantic_core import ErrorDetails
 from rapidfuzz import fuzz, process
 
 from qwright.errors import InputError, RequirementError
-from qwright.files import read_text
 from qwright.record.folder import SPEC_FILE
 from qwright.suites.grounding import ground
 from qwright.suites.requirement import (
@@ -50,11 +49,6 @@ _DRAFT = f"""\
 # A draft, which does not run. Above `{UNPLACED}` is what was understood: check it. Write each
 # entry of `{UNPLACED}` as a rule, or decide against it, and then delete the entry.
 """
-
-
-def load_spec(path: str | Path, suite: Suite, time_unit: TimeUnit | None = None) -> Requirement:
-    """The requirement in a file, checked against the data."""
-    return parse_spec(read_text(path), str(path), suite, time_unit)
 
 
 def parse_spec(

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 
 from qwright.record.folder import AnyResult, RunFolder, exclusively
-from qwright.sandbox.execution import Limits
-from qwright.settings import Settings
 
 
 def carry_out(run: RunFolder, proceed: Callable[[RunFolder], AnyResult]) -> AnyResult:
@@ -18,7 +16,3 @@ def carry_out(run: RunFolder, proceed: Callable[[RunFolder], AnyResult]) -> AnyR
                 from qwright.report.page import write_report
 
                 write_report(run.path)
-
-
-def sandbox_limits(settings: Settings) -> Limits:
-    return Limits(seconds=settings.sandbox_seconds, memory_mb=settings.sandbox_memory_mb)

@@ -9,11 +9,11 @@ from qwright.errors import QwrightError
 from qwright.model import Model
 from qwright.model.cnf import Cnf
 from qwright.model.hamiltonian import PauliSum
-from qwright.sandbox.functions import call_function
+from qwright.sandbox.execution import sandbox_limits
+from qwright.sandbox.functions import call_each
 from qwright.verify.reference import solve_exactly
 from qwright.workflows.application.optimization import Optimization
 from qwright.workflows.application.problem import GroundState, Problem, Satisfaction
-from qwright.workflows.common import sandbox_limits
 
 # Appended to the builder, so that its own lines keep their numbers in a traceback.
 _CALLER = """
@@ -64,10 +64,10 @@ class BuilderRunner:
         return self._built[source]
 
     def _build(self, source: str) -> Problem:
-        call = call_function(
+        [call] = call_each(
             source + _CALLER.format(loader="suite" if self.suite else "data"),
             "_build_from",
-            [str(file) for file in self.files],
+            [[list(map(str, self.files))]],
             inputs=self.files,
             limits=sandbox_limits(self.settings),
             allow_unisolated=self.settings.allow_unsandboxed_code,

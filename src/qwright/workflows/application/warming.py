@@ -6,10 +6,9 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from qwright.errors import InputError
-from qwright.sandbox.execution import Sandbox
+from qwright.sandbox.execution import Sandbox, sandbox_limits
 from qwright.settings import Settings
 from qwright.solver.kernel_cache import is_warm, warm
-from qwright.workflows.common import sandbox_limits
 
 _PRELOAD = """
 import qwright.blocks.application, qwright.blocks.primitives, qwright.solver.search

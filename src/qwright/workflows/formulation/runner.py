@@ -13,11 +13,11 @@ from qwright.agents.prompting import as_text
 from qwright.compiler.qubo import compile_model
 from qwright.errors import InputError, QwrightError
 from qwright.model import Model, total
+from qwright.sandbox.execution import sandbox_limits
 from qwright.sandbox.functions import call_each
 from qwright.settings import Settings
 from qwright.verify.certificate import Certificate, certify
 from qwright.verify.reference import solve_exactly
-from qwright.workflows.common import sandbox_limits
 from qwright.workflows.formulation.result import CaseResult, Mismatch, Trial
 
 # How many optimal assignments are listed: where they only add a remark, and where they decide.
