@@ -2,9 +2,9 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from qwright.cli import options
 from qwright.cli.output import conclude_with_consent
@@ -12,6 +12,7 @@ from qwright.errors import InputError
 
 
 def run(
+    context: Context,
     file: Annotated[Path | None, Argument(help="The requirement, in plain words.")] = None,
     text: Annotated[str | None, Option(help="The requirement, in place of a file.")] = None,
     spec: Annotated[
@@ -61,28 +62,7 @@ def run(
         folder = Path(__file__).parents[1] / "examples" / "webshop"
         file = None if text or spec else folder / "requirement.txt"
         data = [folder / "tests.csv", folder / "coverage.json"]
-    settings: dict[str, Any] = {
-        "seed": seed,
-        "model": model,
-        "lean": lean,
-        "qubits": qubits,
-        "solver": solver,
-        "start": start,
-        "decompose": decompose,
-        "time_unit": time_unit,
-        "strict": strict,
-        "best_known": best_known,
-        "backend": backend,
-        "yes": yes,
-        "estimate": estimate,
-        "max_jobs": max_jobs,
-        "decoupling": decoupling,
-        "twirling": twirling,
-        "scheduler": scheduler,
-        "sandbox_seconds": sandbox_seconds,
-        "sandbox_memory_mb": sandbox_memory_mb,
-        "allow_unsandboxed_code": allow_unsandboxed_code,
-    }
+    settings = options.given(context, "file", "text", "spec", "data", "example", "out")
     # The sandbox imports its libraries while this process imports its own.
     with warm_sandbox(data or [], load_settings(**settings)):
         from qwright.workflows import run as workflow
