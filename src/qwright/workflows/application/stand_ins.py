@@ -1,6 +1,7 @@
 """What can answer in the application's place: a classical solver, or another sampler."""
 
 import time
+from collections.abc import Sequence
 
 from qwright.blocks.job import Job
 from qwright.errors import InputError
@@ -17,9 +18,12 @@ def solve_directly(
 ) -> tuple[Launch, Answer | None]:
     """This is Qwright's own code, so it needs no sandbox and no audit."""
     began = time.monotonic()
-    answer = _SOLVERS[run.settings.solver](run, problem, options)
-    failure = None
-    if answer is None:
+    answer = failure = None
+    if run.settings.solver == "qaoa":
+        answer = _search(run, problem, options)
+    elif (values := _solve_classically(run, problem, options)) is not None:
+        answer = problem.answer(values).model_copy(update={"sampling": Sampling(classical=True)})
+    else:
         cause = _reference(run).unproven_because or "it could not decide"
         failure = f"The exact solver found no solution: {cause}."
     return Launch(isolation="none", seconds=time.monotonic() - began, failure=failure), answer
@@ -39,29 +43,16 @@ def _search(run: RunFolder, problem: Optimization, options: SearchOptions) -> An
     return answer.model_copy(update={"sampling": Sampling(classical=sampler.classical)})
 
 
-def _exact(run: RunFolder, problem: Optimization, _: SearchOptions) -> Answer | None:
-    values = _reference(run).values
-    return None if values is None else _classical(problem.answer(values))
+def _solve_classically(
+    run: RunFolder, problem: Optimization, options: SearchOptions
+) -> Sequence[float] | None:
+    if run.settings.solver == "exact":
+        return _reference(run).values
+    from qwright.solver.classical import anneal, genetic
+
+    solve = anneal if run.settings.solver == "anneal" else genetic
+    return solve(problem.model, options.seed, options.seconds)
 
 
 def _reference(run: RunFolder) -> Reference:
     return Reference.model_validate(run.record.artifact("reference"))
-
-
-def _anneal(_: RunFolder, problem: Optimization, options: SearchOptions) -> Answer:
-    from qwright.solver.classical import anneal
-
-    return _classical(problem.answer(anneal(problem.model, options.seed, options.seconds)))
-
-
-def _genetic(_: RunFolder, problem: Optimization, options: SearchOptions) -> Answer:
-    from qwright.solver.classical import genetic
-
-    return _classical(problem.answer(genetic(problem.model, options.seed, options.seconds)))
-
-
-def _classical(answer: Answer) -> Answer:
-    return answer.model_copy(update={"sampling": Sampling(classical=True)})
-
-
-_SOLVERS = {"qaoa": _search, "exact": _exact, "anneal": _anneal, "ga": _genetic}
