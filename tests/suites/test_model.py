@@ -11,7 +11,7 @@ from qwright.suites.model import build_model, selection_model
 from qwright.suites.model_source import model_source
 from qwright.suites.requirement import Condition, Constraint, Requirement, Term
 from qwright.suites.suite import Column, Suite
-from qwright.suites.totals import broken_rules, objective_of, totals
+from qwright.suites.totals import broken_rules, objective_of, total_of
 
 AWKWARD = 'a "b"\n{c}\')  # \\'
 COLUMNS = {
@@ -58,7 +58,7 @@ def requirements(draw):
 
 def generated(requirement, suite):
     scope = {"selection_model": selection_model}
-    exec(model_source(requirement, suite), scope)
+    exec(model_source(requirement), scope)
     return scope["build_model"]
 
 
@@ -121,7 +121,7 @@ def test_whole_numbers_are_judged_exactly(limit, costs, met):
 
 
 def test_an_item_that_two_tests_cover_counts_once():
-    assert totals(meaning("max coverage"), SUITE, SUITE.ids) == {"count": 5, "coverage": 10}
+    assert [total_of(SUITE, of, SUITE.ids) for of in ("count", "coverage")] == [5, 10]
 
 
 def test_constraints_have_readable_names():

@@ -9,7 +9,7 @@ from qwright.suites.suite import Suite, TimeUnit
 _WIDTH = 100
 
 
-def model_source(requirement: Requirement, suite: Suite, time_unit: TimeUnit | None = None) -> str:
+def model_source(requirement: Requirement, time_unit: TimeUnit | None = None) -> str:
     """The text of `def build_model(suite)`, for this requirement on any data with these columns."""
     lines = [
         "def build_model(suite):",

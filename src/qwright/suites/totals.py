@@ -67,11 +67,6 @@ def whole_of(suite: Suite, limit: Constraint, scope: Scope) -> float:
     return _total(suite, limit.of, scope, np.ones(len(suite.ids), bool), limit.under)
 
 
-def totals(requirement: Requirement, suite: Suite, selected: Collection[str]) -> dict[str, float]:
-    """The number of selected tests, and the total of each quantity that the requirement names."""
-    return {of: total_of(suite, of, selected) for of in [COUNT, *requirement.quantities]}
-
-
 def objective_of(requirement: Requirement, suite: Suite, selected: Collection[str]) -> float:
     """The objective in the user's sense: larger is better only if `requirement.maximizes`."""
     value = 0.0

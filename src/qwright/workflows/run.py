@@ -163,7 +163,7 @@ def _understand(run: RunFolder, players: Players) -> Brief:
     if suite is None or (requirement := brief.requirement) is None:
         return brief
     model = build_model(requirement, suite, unit)
-    return replace(brief, model=model, builder=model_source(requirement, suite, unit))
+    return replace(brief, model=model, builder=model_source(requirement, unit))
 
 
 def _parse(run: RunFolder, players: Players, brief: Brief) -> Parsed:
