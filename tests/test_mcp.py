@@ -10,7 +10,7 @@ import pytest
 from support.small_suite import best_selection, write_suite
 
 from qwright.errors import InputError
-from qwright.mcp_server.jobs import Jobs
+from qwright.mcp_server.jobs import ToolJobs
 from qwright.mcp_server.replies import PAGE, reply
 from qwright.record.folder import read_record
 
@@ -114,7 +114,7 @@ def test_an_agent_solves_a_builder_and_can_cancel(examples):
 
 def test_compiling_estimating_and_checking_a_circuit(examples):
     pytest.importorskip("qiskit_ibm_runtime")
-    jobs, data = Jobs(Path.cwd()), [str(write_suite())]
+    jobs, data = ToolJobs(Path.cwd()), [str(write_suite())]
     compiled = jobs.compile(None, BUILDER, data, to="matrix")
     assert compiled.summary["Certificate"].startswith("Certified")
     assert Path(compiled.summary["Written"]).is_file()
@@ -132,7 +132,7 @@ def test_paths_stay_in_the_folder(name):
     for link in ("link.csv", "runs/junit.xml"):
         (root / link).symlink_to(secret)
     with pytest.raises(InputError, match="leads outside the folder"):
-        Jobs(root).describe_data([name.format(outside=secret)], None)
+        ToolJobs(root).describe_data([name.format(outside=secret)], None)
 
 
 def test_a_long_selection_comes_in_pages():

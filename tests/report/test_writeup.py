@@ -8,7 +8,7 @@ import pytest
 from qwright.compiler.qubo import compile_model
 from qwright.model import Model, covered, dot, maximum, minimum, square, total
 from qwright.report import writeup_formulas as formulas
-from qwright.report.writeup import CaseRow, Formulation, write_up
+from qwright.report.writeup import CaseRow, WriteUp, write_up
 from qwright.report.writeup_document import draw_matrix
 from qwright.verify.certificate import certify
 
@@ -18,7 +18,7 @@ HOSTILE = r'<script>alert(1)</script> \input{secret} ^^5c $x_1$ 50% & #panic("ru
 def formulation(model, **changes):
     qubo = compile_model(model)
     parts = {"title": "Packing", "problem": "Pack a bag.", "instance": {"limit": 7}} | changes
-    return Formulation(model=model, qubo=qubo, certificate=certify(model, qubo), **parts)
+    return WriteUp(model=model, qubo=qubo, certificate=certify(model, qubo), **parts)
 
 
 def knapsack(name="take", rule="capacity"):

@@ -20,7 +20,7 @@ from qwright.wording import counted, listed
 _MODEL_SUFFIXES = {".lp", ".mps"}
 
 
-class Jobs:
+class ToolJobs:
     """Every path that an agent gives passes through `_inside`."""
 
     def __init__(self, root: Path) -> None:
@@ -130,7 +130,7 @@ def main(request: Path, answer: Path) -> None:
     progress.setLevel(logging.INFO)
     root, job, arguments = json.loads(request.read_bytes())
     try:
-        value = getattr(Jobs(Path(root)), job)(**arguments)
+        value = getattr(ToolJobs(Path(root)), job)(**arguments)
         ended = {"value": value if isinstance(value, str) else value.model_dump()}
     except QwrightError as error:
         ended = {"error": shortened(str(error))}

@@ -29,7 +29,7 @@ class Workspace:
         self._environment["QWRIGHT_ALLOW_UNSANDBOXED_CODE"] = str(allow_unsandboxed_code)
 
     async def carry_out(self, context: Context[Any, Any], job: str, **arguments: Any) -> Any:
-        """Run a method of `jobs.Jobs`, and pass on its progress."""
+        """Run a method of `jobs.ToolJobs`, and pass on its progress."""
         command = [sys.executable, "-P", "-m", "qwright.mcp_server.jobs"]
         with tempfile.TemporaryDirectory(prefix="qwright-") as empty:
             request, answer = Path(empty, "request.json"), Path(empty, "answer.json")

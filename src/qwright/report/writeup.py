@@ -13,8 +13,8 @@ from qwright.model import Model
 from qwright.report import writeup_formulas as formulas
 from qwright.report.writeup_document import (
     BREAK,
-    Block,
     Document,
+    Element,
     Line,
     Span,
     as_line,
@@ -42,7 +42,7 @@ class CaseRow:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Formulation:
+class WriteUp:
     """Everything that the write-up shows; `model`, `qubo` and `certificate` are of `instance`."""
 
     title: str
@@ -59,7 +59,7 @@ class Formulation:
     cases: Sequence[CaseRow] = ()
 
 
-def write_up(folder: Path, formulation: Formulation) -> list[Path]:
+def write_up(folder: Path, formulation: WriteUp) -> list[Path]:
     """Write writeup.tex, writeup.pdf and writeup.html, and return their paths."""
     sections = (_opening, _model, _penalties, _matrix, _evidence)
     blocks = [block for section in sections for block in section(formulation)]
@@ -74,13 +74,13 @@ def write_up(folder: Path, formulation: Formulation) -> list[Path]:
     return [folder / f"writeup.{suffix}" for suffix in contents]
 
 
-def _opening(work: Formulation) -> Iterator[Block]:
+def _opening(work: WriteUp) -> Iterator[Element]:
     for text in filter(None, (work.verdict, work.summary)):
-        yield Block("paragraph", as_line(text))
-    yield Block("heading", as_line("The problem"))
-    yield Block("quote", as_line(work.problem.strip()))
+        yield Element("paragraph", as_line(text))
+    yield Element("heading", as_line("The problem"))
+    yield Element("quote", as_line(work.problem.strip()))
     if work.mathematics:
-        yield Block("heading", as_line("The formulation in general"))
+        yield Element("heading", as_line("The formulation in general"))
         yield _note(
             "A language model wrote this section, the summary and the meanings. The formulas and "
             "numbers in the later sections are read from the compiled model."
@@ -88,12 +88,12 @@ def _opening(work: Formulation) -> Iterator[Block]:
         yield table({"Part": 1, "Statement": 3}, [list(row) for row in work.mathematics])
 
 
-def _model(work: Formulation) -> Iterator[Block]:
+def _model(work: WriteUp) -> Iterator[Element]:
     model, explained = work.model, work.explanations
-    yield Block("heading", as_line("A worked example"))
+    yield Element("heading", as_line("A worked example"))
     yield _code(work.instance)
 
-    yield Block("heading", as_line("Variables"))
+    yield Element("heading", as_line("Variables"))
     rows: list[list[str | Line]] = []
     for family, members in _grouped(name.split("[")[0] for name in model.names).items():
         variables = [model.variables[i] for i in members]
@@ -105,14 +105,14 @@ def _model(work: Formulation) -> Iterator[Block]:
         rows.append([shown, f"{len(members):,}", values, explained.get(family, "")])
     yield from _capped({"Name": 4, "Count": 1, "Values": 2, "Meaning": 5}, rows)
 
-    yield Block("heading", as_line("Objective"))
+    yield Element("heading", as_line("Objective"))
     if model.objective.is_constant and not any(c.weight for c in model.constraints):
-        yield Block("paragraph", as_line("Any solution that meets the constraints will do."))
+        yield Element("paragraph", as_line("Any solution that meets the constraints will do."))
     else:
         objective = formulas.expression(model.objective, model.names, most_terms=30)
-        yield Block("formula", [Span(f"{model.sense} "), *objective])
+        yield Element("formula", [Span(f"{model.sense} "), *objective])
 
-    yield Block("heading", as_line("Constraints"))
+    yield Element("heading", as_line("Constraints"))
     rows = []
     for name, members in _grouped(c.name for c in model.constraints).items():
         first = model.constraints[members[0]]
@@ -123,9 +123,9 @@ def _model(work: Formulation) -> Iterator[Block]:
     yield from _capped({"Name": 2, "Formula": 5, "Meaning": 4}, rows)
 
 
-def _penalties(work: Formulation) -> Iterator[Block]:
+def _penalties(work: WriteUp) -> Iterator[Element]:
     penalties = work.qubo.penalties
-    yield Block("heading", as_line("Penalties and their reasons"))
+    yield Element("heading", as_line("Penalties and their reasons"))
     rows: list[list[str | Line]] = []
     # The compiler's own constraints, one for each product of two bits, form one family.
     own = {constraint.name for constraint in work.model.constraints}
@@ -150,25 +150,25 @@ def _penalties(work: Formulation) -> Iterator[Block]:
     yield from map(_note, work.qubo.notes)
 
 
-def _matrix(work: Formulation) -> Iterator[Block]:
+def _matrix(work: WriteUp) -> Iterator[Element]:
     qubo = work.qubo
     own = sum(len(variable.bits) for variable in qubo.decoder.variables)
     slack = sum(penalty.slack_bits for penalty in qubo.penalties)
-    yield Block("heading", as_line("The QUBO"))
+    yield Element("heading", as_line("The QUBO"))
     negated = " The objective is negated, since energy is minimized." * (work.model.sign < 0)
     sizes = (
         f"Qx + c, with the offset c = {number(qubo.offset)}.{negated} Bits: {qubo.num_bits:,} "
         f"({own:,} for the variables, {qubo.num_bits - own - slack:,} auxiliary, {slack:,} slack). "
         f"Couplings: {qubo.num_couplings:,}."
     )
-    yield Block("paragraph", [Span("The energy of bits x is x"), Span("T", "sup"), Span(sizes)])
+    yield Element("paragraph", [Span("The energy of bits x is x"), Span("T", "sup"), Span(sizes)])
     if not qubo.matrix.count_nonzero():
         return
     caption = (
         "The upper triangular matrix Q: orange is positive, blue negative, and darker is larger. "
         f"Entries run from {number(qubo.matrix.min())} to {number(qubo.matrix.max())}."
     )
-    yield Block("picture", as_line(caption), picture=draw_matrix(qubo.matrix))
+    yield Element("picture", as_line(caption), picture=draw_matrix(qubo.matrix))
     if qubo.num_bits <= _MOST_PRINTED_BITS:
         rows: list[list[str | Line]] = [
             [[Span(f"{i}: "), *formulas.variable(name)], *(number(q) if q else "·" for q in row)]
@@ -179,9 +179,9 @@ def _matrix(work: Formulation) -> Iterator[Block]:
         yield table({"Bit": 3} | {str(i): 1 for i in range(qubo.num_bits)}, rows)
 
 
-def _evidence(work: Formulation) -> Iterator[Block]:
+def _evidence(work: WriteUp) -> Iterator[Element]:
     certificate = work.certificate
-    yield Block("heading", as_line("Certificate and solution"))
+    yield Element("heading", as_line("Certificate and solution"))
     facts = [certificate.statement]
     for label, value in (
         ("Optimum", certificate.optimum),
@@ -189,23 +189,23 @@ def _evidence(work: Formulation) -> Iterator[Block]:
         ("Ground states", certificate.ground_states),
     ):
         facts += [] if value is None else [f"{label}: {number(round(value, 9))}."]
-    yield Block("paragraph", as_line(" ".join(facts)))
+    yield Element("paragraph", as_line(" ".join(facts)))
     if certificate.solution is not None:
         nonzero = [(name, value) for name, value in certificate.solution.items() if value]
         line = [Span("One optimal solution: ")]
         for name, value in nonzero[:_MOST_ROWS]:
             line += [*formulas.variable(name), Span(f" = {number(value)}, ")]
         line += [Span(f"{len(nonzero) - _MOST_ROWS:,} more, ")] * (len(nonzero) > _MOST_ROWS)
-        yield Block("formula", [*line, Span("and all else 0." if nonzero else "all 0.")])
+        yield Element("formula", [*line, Span("and all else 0." if nonzero else "all 0.")])
     if work.answer is not None:
         yield _code(work.answer)
 
-    yield Block("heading", as_line("Test cases"))
+    yield Element("heading", as_line("Test cases"))
     if not work.cases:
         untested = (
             "No cases were given, so whether the model means what the problem says is untested."
         )
-        yield Block("paragraph", as_line(untested))
+        yield Element("paragraph", as_line(untested))
         return
     rows: list[list[str | Line]] = [
         [c.title, c.stated, c.found, c.status, c.remark] for c in work.cases
@@ -224,18 +224,18 @@ def _others(members: list[int]) -> Line:
     return [BREAK, Span(f"and {len(members) - 1:,} more of this name")] * (len(members) > 1)
 
 
-def _capped(columns: dict[str, int], rows: list[list[str | Line]]) -> Iterator[Block]:
-    yield table(columns, rows[:_MOST_ROWS]) if rows else Block("paragraph", as_line("None."))
+def _capped(columns: dict[str, int], rows: list[list[str | Line]]) -> Iterator[Element]:
+    yield table(columns, rows[:_MOST_ROWS]) if rows else Element("paragraph", as_line("None."))
     if len(rows) > _MOST_ROWS:
         yield _note(f"{len(rows) - _MOST_ROWS:,} more are not shown.")
 
 
-def _note(text: str) -> Block:
-    return Block("note", as_line(text))
+def _note(text: str) -> Element:
+    return Element("note", as_line(text))
 
 
-def _code(content: Any) -> Block:
+def _code(content: Any) -> Element:
     text = json.dumps(content, ensure_ascii=False)
     if len(text) > _MOST_CODE:
         text = f"{text[:_MOST_CODE]} … ({len(text) - _MOST_CODE:,} more characters)"
-    return Block("code", as_line(text))
+    return Element("code", as_line(text))

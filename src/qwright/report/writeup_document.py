@@ -39,7 +39,7 @@ class Picture:
 
 
 @dataclass(frozen=True)
-class Block:
+class Element:
     """One piece of a document; `rows[0]` is a table's header, and `widths` are proportions."""
 
     kind: Literal["heading", "paragraph", "note", "formula", "quote", "code", "table", "picture"]
@@ -52,7 +52,7 @@ class Block:
 @dataclass(frozen=True)
 class Document:
     title: Span
-    blocks: list[Block]
+    blocks: list[Element]
 
 
 def as_line(content: str | Line) -> Line:
@@ -62,13 +62,13 @@ def as_line(content: str | Line) -> Line:
     return [span for text in content.splitlines() for span in (BREAK, Span(text))][1:]
 
 
-def table(columns: dict[str, int], rows: list[list[str | Line]]) -> Block:
+def table(columns: dict[str, int], rows: list[list[str | Line]]) -> Element:
     """Make a table from headings with their widths, leaving out columns that are empty."""
     kept = [k for k in range(len(columns)) if any(row[k] for row in rows)]
     headings, widths = list(columns), list(columns.values())
     lines = [[as_line(headings[k]) for k in kept]]
     lines += [[as_line(row[k]) for k in kept] for row in rows]
-    return Block("table", rows=lines, widths=[widths[k] for k in kept])
+    return Element("table", rows=lines, widths=[widths[k] for k in kept])
 
 
 def draw_matrix(matrix: Any) -> Picture:

@@ -16,7 +16,7 @@ RAISE, EASE = 1.25, 0.92
 RETREAT_AFTER, LONG_EXCURSION = 30, 120
 
 
-class Step(NamedTuple):
+class Transition(NamedTuple):
     """A sample, and the state that it leads to."""
 
     sample: int
@@ -44,7 +44,7 @@ class Choices(Protocol):
     def merits(self, samples: Samples) -> Floats:
         """Lower is better."""
 
-    def pick(self, samples: Samples, may_kick: bool) -> Step | None:
+    def pick(self, samples: Samples, may_kick: bool) -> Transition | None:
         """The sample to move to, if any. Only a kick leads to a worse state."""
 
 
@@ -82,7 +82,7 @@ class Descent:
         violation, objective = state.rank
         return (violation, objective + self.noise) < other.rank
 
-    def advance(self, step: Step | None) -> bool:
+    def advance(self, step: Transition | None) -> bool:
         """Take the step, if any, and adapt the weights. Return whether it set a record."""
         self.blocks, self.idle = self.blocks + 1, self.idle + 1
         self.outstanding[:] = False

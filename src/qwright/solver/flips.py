@@ -6,7 +6,7 @@ import numpy as np
 
 from qwright.compiler.arrays import Flags, Floats, Indices
 from qwright.solver.block_cost import Quadratic, block_cost
-from qwright.solver.descent import RETREAT_AFTER, Descent, Step
+from qwright.solver.descent import RETREAT_AFTER, Descent, Transition
 from qwright.solver.relaxation import Relaxation
 from qwright.solver.state import State, Walker
 from qwright.solver.subproblem import Samples, Subproblem
@@ -80,7 +80,7 @@ class FlipBlock:
                 return np.where(records, changes, np.inf)
         return changes + penalties
 
-    def pick(self, samples: Samples, may_kick: bool) -> Step | None:
+    def pick(self, samples: Samples, may_kick: bool) -> Transition | None:
         """Of equal samples, any one may be taken."""
         descent, neighbourhood, current = self._descent, self._neighbourhood, self.current
         samples = descent.random.permutation(samples[samples != current])
@@ -99,7 +99,7 @@ class FlipBlock:
             return None
         x = descent.state.x.copy()
         x[self.bits] = self._subproblem().setting(sample)
-        return Step(int(sample), State(descent.problem, x))
+        return Transition(int(sample), State(descent.problem, x))
 
     def _subproblem(self) -> Subproblem:
         if self._state is not self._descent.state:

@@ -10,7 +10,7 @@ from scipy import sparse
 from qwright.compiler.arrays import Flags, Floats, Indices
 from qwright.solver import proposals
 from qwright.solver.block_cost import Quadratic
-from qwright.solver.descent import Descent, Step
+from qwright.solver.descent import Descent, Transition
 from qwright.solver.linear_program import LinearProgram
 from qwright.solver.options import MoveKind
 from qwright.solver.state import State
@@ -67,7 +67,7 @@ class MoveBlock:
         chosen = sparse.csr_array(unpack(samples, self.moves.shape[0]))
         return self.neighbourhood.merits(self.moves, chosen)
 
-    def pick(self, samples: Samples, may_kick: bool) -> Step | None:
+    def pick(self, samples: Samples, may_kick: bool) -> Transition | None:
         return self.neighbourhood.pick(self, samples[samples > 0], may_kick)
 
 
@@ -119,7 +119,7 @@ class MoveNeighbourhood:
         merits: Floats = changes + fines
         return merits
 
-    def pick(self, block: MoveBlock, samples: Samples, may_kick: bool) -> Step | None:
+    def pick(self, block: MoveBlock, samples: Samples, may_kick: bool) -> Transition | None:
         """The best sample that leads somewhere new, even if it is worse than the current point."""
         descent, self._stuck = self._descent, self._stuck + 1
         samples = descent.random.permutation(samples)
@@ -133,7 +133,7 @@ class MoveNeighbourhood:
                 continue
             if self._needs_program and (completed := self._program.complete(x)) is not None:
                 x = completed
-            steps.append(Step(int(sample), State(descent.problem, x)))
+            steps.append(Transition(int(sample), State(descent.problem, x)))
             if not self._needs_program or block.is_kick or len(steps) == COMPLETED:
                 break
         if not descent.state.rank[0]:

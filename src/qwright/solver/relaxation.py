@@ -42,14 +42,14 @@ def relax(problem: ArrayProblem, seconds: float) -> tuple[Relaxation | None, boo
     """
     if problem.pairs.nnz > 2 * MAX_PAIRS:
         return None, False
-    lp = _LinearProgram(problem, seconds)
+    lp = _CuttingPlanes(problem, seconds)
     found = lp.tightest()
     if found:
         found = replace(found, dived=_dive(lp, found.values))
     return found, lp.timed_out
 
 
-def _dive(lp: "_LinearProgram", values: Floats) -> Floats | None:
+def _dive(lp: "_CuttingPlanes", values: Floats) -> Floats | None:
     """One way down, with no going back: it ends early where a step leaves no solution."""
     dived, lp.work_left = None, MAX_WORK // 3
     for _ in range(MAX_DIVE_STEPS):
@@ -64,7 +64,7 @@ def _dive(lp: "_LinearProgram", values: Floats) -> Floats | None:
     return dived
 
 
-class _LinearProgram:
+class _CuttingPlanes:
     """Columns: the bits, then items, products, and each square's sum and value.
 
     Tangents to the squares, and rows with many bits, are added once a solution breaks them.

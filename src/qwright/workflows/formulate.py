@@ -30,7 +30,7 @@ from qwright.workflows.common import carry_out
 from qwright.workflows.formulation.direct import try_matrix_builder
 from qwright.workflows.formulation.disputes import apply_rulings, feedback
 from qwright.workflows.formulation.inputs import LONGEST_PROSE, read_problem, read_worked_cases
-from qwright.workflows.formulation.result import FormulateResult, Trial
+from qwright.workflows.formulation.result import BuilderTrial, FormulateResult
 from qwright.workflows.formulation.runner import try_builder
 
 BUILDER, CASES = "builder.py", "cases.json"
@@ -159,14 +159,14 @@ class _Steps:
 
     def code_and_test(
         self, cases: Cases, formulation: Formulation, earlier: Builder | None, trouble: str
-    ) -> tuple[Builder, Trial]:
+    ) -> tuple[Builder, BuilderTrial]:
         request = f"{cases.briefing(self.problem)}\n{_shown('formulation', formulation)}"
         if earlier and trouble:
             request += f"\n{data('earlier code', earlier.source)}\n{trouble}"
         attempts = self.allowed(self.settings.attempts)
 
         @cache
-        def trial(source: str) -> Trial:
+        def trial(source: str) -> BuilderTrial:
             return try_builder(source, cases.cases, self.settings)
 
         def check(builder: Builder) -> list[str]:
@@ -176,9 +176,9 @@ class _Steps:
         # The last attempt stands, even with a coding error.
         how = {"attempts": attempts, "guidance": ["modelling"], "keep_last": True}
         builder = self._ask("coder", request, Builder, check=check, **how)
-        return builder, self.run.stage("test", Trial, lambda: trial(builder.source))
+        return builder, self.run.stage("test", BuilderTrial, lambda: trial(builder.source))
 
-    def rule_on_failures(self, cases: Cases, trial: Trial) -> list[Ruling]:
+    def rule_on_failures(self, cases: Cases, trial: BuilderTrial) -> list[Ruling]:
         # No one can check a solution to a large instance by hand.
         failures = {
             number: (case, result.solutions)
@@ -199,14 +199,14 @@ class _Steps:
         # Asked once, with no guidance and no repair.
         builder = self._ask("direct", request, MatrixBuilder, attempts=1)
         trial = self.run.stage(
-            "test", Trial, lambda: try_matrix_builder(builder, cases.cases, self.settings)
+            "test", BuilderTrial, lambda: try_matrix_builder(builder, cases.cases, self.settings)
         )
         result = self.conclude(trial, builder.sense, rounds=1)
         if result.verdict != "failed":
             result.files = [self.run.write(BUILDER, builder.source).name]
         return result
 
-    def conclude(self, trial: Trial, sense: Any, rounds: int) -> FormulateResult:
+    def conclude(self, trial: BuilderTrial, sense: Any, rounds: int) -> FormulateResult:
         result = FormulateResult(
             verdict=trial.verdict(self.settings.pass_threshold),
             sense=sense,

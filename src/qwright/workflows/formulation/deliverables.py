@@ -32,7 +32,7 @@ def write_documents(
     meanings = {family.name.partition("[")[0]: family.meaning for family in formulation.variables}
     return writeup.write_up(
         folder,
-        writeup.Formulation(
+        writeup.WriteUp(
             title=formulation.title,
             problem=problem,
             summary=prose.summary,

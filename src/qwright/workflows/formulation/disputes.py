@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from qwright.agents.debugger import Case, show_instance
 from qwright.agents.prompting import data
 from qwright.agents.referee import Ruling
-from qwright.workflows.formulation.result import CaseResult, Trial
+from qwright.workflows.formulation.result import BuilderTrial, CaseResult
 from qwright.workflows.formulation.runner import agrees
 
 # Feedback is one of these fixed sentences, so that it cannot carry an answer.
@@ -19,7 +19,9 @@ _HINTS = {
 }
 
 
-def apply_rulings(trial: Trial, cases: Sequence[Case], rulings: Sequence[Ruling]) -> Trial:
+def apply_rulings(
+    trial: BuilderTrial, cases: Sequence[Case], rulings: Sequence[Ruling]
+) -> BuilderTrial:
     """Mark as disputed the cases that the Referee finds wrong, where there is a witness."""
     settled = trial.model_copy(deep=True)
     for ruling in rulings:
@@ -30,7 +32,7 @@ def apply_rulings(trial: Trial, cases: Sequence[Case], rulings: Sequence[Ruling]
     return settled
 
 
-def feedback(trial: Trial, cases: Sequence[Case], rulings: Sequence[Ruling]) -> str:
+def feedback(trial: BuilderTrial, cases: Sequence[Case], rulings: Sequence[Ruling]) -> str:
     """Tell the modellers of the first failed case: its instance and their own solution to it."""
     index = next(i for i, result in enumerate(trial.cases) if result.status == "failed")
     result = trial.cases[index]

@@ -53,7 +53,7 @@ class CaseResult(BaseModel):
         return " ".join(filter(None, parts))
 
 
-class Trial(BaseModel):
+class BuilderTrial(BaseModel):
     """The Test Runner's artifact: a coding error, or a result for each case."""
 
     coding_error: str | None = None

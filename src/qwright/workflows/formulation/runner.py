@@ -18,7 +18,7 @@ from qwright.sandbox.functions import call_each
 from qwright.settings import Settings
 from qwright.verify.certificate import Certificate, certify
 from qwright.verify.reference import solve_exactly
-from qwright.workflows.formulation.result import CaseResult, Mismatch, Trial
+from qwright.workflows.formulation.result import BuilderTrial, CaseResult, Mismatch
 
 # How many optimal assignments are listed: where they only add a remark, and where they decide.
 _FEW_OPTIMA, _MANY_OPTIMA = 16, 256
@@ -32,14 +32,14 @@ class CodingError(QwrightError):
         super().__init__(f"{fault}\n{show_instance('instance', case.instance)}")
 
 
-def try_builder(source: str, cases: Sequence[Case], settings: Settings) -> Trial:
+def try_builder(source: str, cases: Sequence[Case], settings: Settings) -> BuilderTrial:
     """Put a builder to every case."""
     try:
         models = build_models(source, cases, settings)
         results = [_try_model(source, *pair, settings) for pair in zip(models, cases, strict=True)]
     except CodingError as error:
-        return Trial(coding_error=str(error))
-    return Trial(cases=results)
+        return BuilderTrial(coding_error=str(error))
+    return BuilderTrial(cases=results)
 
 
 def build_models(source: str, cases: Sequence[Case], settings: Settings) -> list[Model]:
