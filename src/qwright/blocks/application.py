@@ -83,7 +83,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--data", type=Path, action="extend", nargs="+", default=[], metavar="FILE")
     add("--json", action="store_true", help="print one JSON object")
-    add("--out", type=Path, metavar="DIR", help="write the selection for pytest --qwright-select")
+    add("--out", type=Path, metavar="DIR", help="write the selection for your test runner")
     add("--backend", help="aer, a fake backend or an IBM device")
     add("--yes", action="store_true", help="use a real device without asking")
     add("--estimate", action="store_true", help="only say what would be sent")
@@ -157,9 +157,9 @@ def _deliver_tests(answer: Answer, job: Job, out: Path | None) -> dict[str, Any]
         # A program that changed the model, or the search's answer, keeps its own selection.
         if model.is_as_stated() and model.selected(values) == answer.selected:
             selection = arrange(model.requirement, model.suite, values, unit)
+    if out:
+        selection.notes += write_selection(out, job.suite(), selection, unit)
     for note in selection.notes:
         print(note, file=sys.stderr)
-    if out:
-        write_selection(out, job.suite(), selection, unit)
     more = {"shards": selection.shards, "apfd": selection.apfd}
     return {"selected": selection.tests} | {k: v for k, v in more.items() if v is not None}

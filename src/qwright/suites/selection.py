@@ -13,6 +13,7 @@ from qwright.suites.groups import coverage_of, is_change, is_column, prerequisit
 from qwright.suites.model import selected_in, shards_in
 from qwright.suites.ordering import apfd, in_order
 from qwright.suites.requirement import Requirement
+from qwright.suites.runners import write_filters
 from qwright.suites.suite import SECONDS, Suite, TimeUnit
 from qwright.suites.totals import broken_rules, total_of
 from qwright.suites.units import amount_text, time_column, unit_of
@@ -85,11 +86,12 @@ def write_selection(
     suite: Suite,
     selection: Selection | list[str],
     time_unit: TimeUnit | None = None,
-) -> None:
+) -> list[str]:
     """Write the selected ids and all that they were chosen from, an id a line, and the plan.
 
     Skipped tests are in neither list. Nothing is known of what they cover, so the pytest plugin
-    treats them as new: where they no longer skip, they run.
+    treats them as new: where they no longer skip, they run. Other runners get a file of their own,
+    and the notes on those are returned.
     """
     selection = Selection(selection) if isinstance(selection, list) else selection
     plan = {
@@ -104,6 +106,7 @@ def write_selection(
     write_atomically(Path(folder, PLAN), json.dumps(plan) + "\n")
     for name, ids in ((CANDIDATES, suite.ids), (SELECTED, selection.tests)):
         write_atomically(Path(folder, name), "".join(f"{test}\n" for test in ids))
+    return write_filters(Path(folder), suite, selection.tests)
 
 
 def _seconds(suite: Suite, time_unit: TimeUnit | None) -> dict[str, float]:

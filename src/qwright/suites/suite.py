@@ -68,6 +68,8 @@ class Suite:
     change: Coverage | None = None
     # Which test opens which file.
     opened: Coverage | None = None
+    # For the tests of jest, vitest, Go and Maven: the runner, and the name that it knows.
+    runner_names: Mapping[str, tuple[str, str]] = field(default_factory=dict)
 
     @cached_property
     def rows(self) -> dict[str, int]:

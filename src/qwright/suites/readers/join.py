@@ -66,8 +66,14 @@ def join(sources: Sources) -> Suite:
     columns = {f"{n} column" if n in taken else n: column for n, column in columns.items()}
     ids = _real_ids([*main.ids, *main.skipped], recorded) if main.guessed_ids else main.ids
     count = len(main.ids)
+    real = dict(zip([*main.ids, *main.skipped], ids, strict=False))
     return Suite(
-        tuple(ids[:count]), columns, coverages, list(dict.fromkeys(notes)), tuple(ids[count:])
+        tuple(ids[:count]),
+        columns,
+        coverages,
+        list(dict.fromkeys(notes)),
+        tuple(ids[count:]),
+        runner_names={real[test]: name for test, name in main.runner_names.items()},
     )
 
 

@@ -12,7 +12,7 @@ from qwright.errors import InputError
 from qwright.files import check_limit
 from qwright.suites.readers.columns import Cells
 from qwright.suites.readers.junit_cases import Case, Group, Report, read_report
-from qwright.suites.readers.junit_ids import is_pytest
+from qwright.suites.readers.junit_ids import is_pytest, runner_name
 from qwright.suites.readers.junit_namesakes import Runs, tests_of
 from qwright.suites.readers.junit_subtests import settle_subtests
 from qwright.suites.readers.limits import MAX_TESTS
@@ -48,7 +48,8 @@ def read_junit(paths: list[Path], notes: list[str]) -> Listing:
     notes += [f"{fault}." for fault in faults[:1]]
     times = _times(ran, notes)
     columns = {"time": _column(times, "s", next(iter(faults), None))} | _failures(ran, notes)
-    return Listing(source, list(ran), columns, skipped, True)
+    names = {test: name for test, runs in tests.items() if (name := runner_name(runs[-1][-1]))}
+    return Listing(source, list(ran), columns, skipped, True, names)
 
 
 def _read_times(report: Report, notes: list[str]) -> str | None:

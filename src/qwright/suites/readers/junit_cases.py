@@ -13,6 +13,7 @@ from qwright.suites.readers.xml_data import xml_events
 Outcome = Literal["passed", "failed", "failed in setup", "skipped"]
 
 _SUITE_TAGS = ("testsuites", "testsuite")
+_SCHEMA = "{http://www.w3.org/2001/XMLSchema-instance}noNamespaceSchemaLocation"
 _FAILURE_TAGS = {"failure", "error"}
 # Surefire's record of the other attempts of a test that it ran again.
 _ATTEMPT_TAGS = {"flakyFailure", "flakyError", "rerunFailure", "rerunError"}
@@ -37,6 +38,7 @@ class Group:
 
     names: tuple[str, ...] = ()
     runner: str = ""
+    maven: bool = False
     file: str = ""
     host: str = ""
     browser: str = ""
@@ -126,6 +128,7 @@ def _group(element: Element, outer: Group) -> Group:
     return Group(
         names=(*outer.names, name) if name and not runner else outer.names,
         runner=runner[1] or runner[2] if runner else outer.runner,
+        maven="surefire" in element.get(_SCHEMA, ""),
         file=element.get("file") or element.get("filepath") or outer.file,
         host=element.get("hostname") or outer.host,
         browser=outer.browser,

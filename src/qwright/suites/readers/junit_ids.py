@@ -14,6 +14,18 @@ def runner_id(test: Case) -> str:
     return clean_id(_node_id(test) if is_pytest(test) else _plain_id(test))
 
 
+def runner_name(test: Case) -> tuple[str, str] | None:
+    """The runner, if it takes a filter, and the test's name there: empty if the report hides it."""
+    if test.group.maven:
+        return "Maven", f"{test.classname}#{test.name}"
+    if test.group.runner == "vitest":
+        return "vitest", test.name
+    if test.group.runner == "jest":
+        # Only jest-junit's default templates are sure to give the whole title.
+        return "jest", test.name if test.name == test.classname else ""
+    return ("Go", test.name) if is_go(test) else None
+
+
 def is_go(test: Case) -> bool:
     """Whether this is a Go test, whose class name is its package."""
     in_package = not test.group.runner and not test.classname.rpartition(".")[2][:1].isupper()

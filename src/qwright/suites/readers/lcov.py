@@ -8,6 +8,7 @@ from qwright.errors import InputError
 from qwright.files import ENCODING, check_limit
 from qwright.suites.readers.limits import MAX_COVERAGE_ENTRIES
 from qwright.suites.readers.sources import Sources, incidence_of, quoted
+from qwright.suites.readers.totals_only import no_tests_named
 
 
 def add_lcov(path: Path, sources: Sources) -> None:
@@ -40,10 +41,7 @@ def add_lcov(path: Path, sources: Sources) -> None:
     unnamed = lines.pop("", None)
     branches.pop("", None)
     if not lines:
-        raise InputError(
-            f"{path}: no record has a test name (TN:); capture each test apart with "
-            "`lcov --capture --test-name NAME`, or for pytest give the .coverage file"
-        )
+        raise no_tests_named(path, "LCOV in which no record has a test name (TN:)")
     if unnamed:
         sources.notes.append(f"{path}: records without a test name were left out.")
     sources.incidences.append(incidence_of(path, "coverage", "lines", lines))

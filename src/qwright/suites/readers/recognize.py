@@ -16,6 +16,7 @@ from qwright.suites.readers.listing import add_table
 from qwright.suites.readers.recorded import add_recording, is_recording
 from qwright.suites.readers.sources import Sources
 from qwright.suites.readers.table import Table, find_table
+from qwright.suites.readers.totals_only import refuse_totals
 from qwright.wording import counted
 
 Format = Literal["database", "workbook", "xml", "json", "lcov", "delimited"]
@@ -108,6 +109,7 @@ def _reports_in(folder: Path, notes: list[str]) -> list[Path]:
 
 def _read_file(path: Path, sources: Sources) -> Table | None:
     """Add a file of coverage or mutants to the sources, or return the file's table."""
+    refuse_totals(path)
     match format_of(path):
         case "database":
             coverage_py.add_database(path, sources)
@@ -117,11 +119,6 @@ def _read_file(path: Path, sources: Sources) -> Table | None:
             return _read_json(path, json_data.parse_json(path, read_text(path)), sources)
         case "xml" if _xml_root(path) == "mutations":
             sources.incidences.append(mutation.read_pit(path, sources.notes))
-        case "xml" if _xml_root(path) in ("coverage", "report"):
-            raise InputError(
-                f"{path}: an XML coverage report does not say which test covers what; give LCOV "
-                f"with test names, or the .coverage file of `{coverage_py.RECORD_COMMAND}`"
-            )
         case "xml":
             raise InputError(f"{path}: not JUnit XML (its root is <{_xml_root(path)}>)")
         case _:

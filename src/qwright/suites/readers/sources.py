@@ -28,6 +28,7 @@ class Listing:
     skipped: list[str] = field(default_factory=list)
     # JUnit XML holds no node ids, so those made from it give way to recorded ones.
     guessed_ids: bool = False
+    runner_names: dict[str, tuple[str, str]] = field(default_factory=dict)
 
 
 @dataclass

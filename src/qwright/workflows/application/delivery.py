@@ -87,7 +87,7 @@ def _add_answer(
         result.notes.append("No test is selected: the requirement is best met by running none.")
     # A CI job runs whatever selected.txt holds, so a rejected answer never gets there.
     if usable:
-        write_selection(run.path, suite, selection, run.settings.time_unit)
+        result.notes += write_selection(run.path, suite, selection, run.settings.time_unit)
     if usable and requirement:
         how = run.settings.time_unit, problem.model, selection.shards or ()
         run.stage("insight", Insight, lambda: build_insight(suite, requirement, selected, *how))
