@@ -1,6 +1,5 @@
 """`qwright resume`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -28,14 +27,14 @@ def resume(
     """Go on with interrupted or waiting runs, paying for nothing twice."""
     from qwright.workflows import stored
 
-    go_on = partial(stored.resume, **options.given(context, "runs"))
+    given = options.given(context, "runs")
     if len(runs) == 1:
-        conclude(lambda: go_on(runs[0]), as_json)
+        conclude(lambda: stored.resume(runs[0], **given), as_json)
     rows: list[dict[str, Any]] = []
     for run in runs:
         try:
             with progress():
-                result = go_on(run)
+                result = stored.resume(run, **given)
             status, shown = result.exit_status(), result.model_dump(mode="json")
             line = str(shown.get("verdict") or "done")
         except QwrightError as error:
