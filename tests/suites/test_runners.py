@@ -55,6 +55,13 @@ def test_vitest_runs_a_title_in_both_files_if_one_is_selected(tmp_path):
     assert "b.test.js.cart > adds" in notes
 
 
+def test_vitest_skips_a_title_in_a_group_with_none_however_it_joins_them(tmp_path):
+    dropped = [("a.test.js", "cart >  > adds"), ("a.test.js", " > top")]
+    pattern, _ = written(tmp_path, "vitest-pattern.txt", VITEST, [], dropped)
+    titles = ["cart  adds", "cart >  > adds", " top", " > top", "cart >adds"]
+    assert [title for title in titles if re.search(pattern, title)] == ["cart >adds"]
+
+
 def test_go_skips_level_by_level(tmp_path):
     kept = [("shop/a", "TestNew"), ("shop/a", "TestAdds")]
     dropped = [("shop/b", "TestNew"), ("shop/a", "TestAdd")]

@@ -69,11 +69,10 @@ def _words(title: str) -> list[str]:
 
 
 def _all_titles_but(titles: Iterable[str]) -> str:
-    spelled = (
-        r"\s+".join(map(_literal, title.split())).replace(r"\s+>\s+", r"\s+(?:>\s+)?")
-        for title in titles
-    )
-    either = "|".join(spelled)
+    spaced = (_literal(" ".join(title.split())) for title in titles)
+    # vitest 3 matches titles without their joints, of which a group with no title adds a second.
+    either = "|".join(re.sub(r"(?<!\S)(> )+", "(?:> )*", title) for title in spaced)
+    either = either.replace(" ", r"\s+")
     return rf"^(?!\s*(?:{either})\s*$)" if either else "^"
 
 
