@@ -81,11 +81,12 @@ def read_yaml(path: Path, schema: TypeAdapter[Content]) -> Content:
 
 def load_yaml(content: bytes, path: Path, *, as_text: bool = False) -> Any:
     """Plain data from a file's bytes. With `as_text`, numbers, dates and flags stay as written."""
-    if path.suffix.lower() == ".json":
+    language = "JSON" if path.suffix.lower() == ".json" else "YAML"
+    if language == "JSON":
         # JSON may be indented with tabs, which PyYAML refuses; none can stand inside a string.
         content = content.replace(b"\t", b" ")
     try:
         return yaml.load(content, _TextLoader if as_text else _Loader)
     except (yaml.YAMLError, ValueError) as error:
         reason = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
-        raise InputError(f"{path} is not valid YAML: {reason[:300]}") from error
+        raise InputError(f"{path} is not valid {language}: {reason[:300]}") from error

@@ -149,6 +149,8 @@ def test_lcov_with_test_names():
     "content",
     [
         "test,m1,m2,m3\na,1,1,0\nb,0,1,0\n",
+        "test,m1,m2,m3\na,1.00,1E+00,0.00\nb,0.000e+00,1.000e+00,0\n",
+        "test;m1;m2;m3\na;1,00;1,0;0,0\nb;0,00;1,0;0,0\n",
         "test;m1;m2;m3\na;x;X;\nb;;x;\n",
         "mutant,a,b\nm1,killed,survived\nm2,killed,killed\nm3,survived,survived\n",
         "test,mutant\na,m1\na,m2\na,m2\nb,m2\n",
@@ -170,6 +172,10 @@ def test_flags_stay_columns_and_a_bad_mark_is_named():
     assert (suite.numeric_columns, suite.coverages) == (("fault", "smoke"), {})
     with pytest.raises(InputError, match="row 2: column 'm3' holds 'maybe'"):
         read_suite([write("t.csv", "test,m1,m2,m3\na,1,0,maybe\n")])
+    with pytest.raises(InputError, match="column 'm3' holds '1,000'"):
+        read_suite([write("t.csv", 'test,m1,m2,m3\na,1,0,"1,000"\n')])
+    with pytest.raises(InputError, match=r"no test reaches any mutants$"):
+        read_suite([write("t.csv", "test,mutant,killed\na,m1,no\na,m2,no\n")])
 
 
 def test_stryker_and_pit_reports():

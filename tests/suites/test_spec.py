@@ -121,6 +121,9 @@ def test_json_is_read_with_tabs_escapes_and_a_byte_order_mark(tmp_path):
     content = {"$schema": "x", "format": 1, "shards": 2, "include": ["é😀"], "order": None}
     (path := tmp_path / "a.json").write_text(json.dumps(content, indent="\t"), encoding="utf-8-sig")
     assert load_spec(path, Suite(("é😀",))).include == ["é😀"]
+    path.write_text('{"format": 1')
+    with pytest.raises(InputError, match="is not valid JSON"):
+        load_spec(path, SUITE)
 
 
 @pytest.mark.parametrize(

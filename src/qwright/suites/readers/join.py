@@ -207,9 +207,8 @@ def _unite(parts: list[Incidence], main: Listing, notes: list[str]) -> Coverage:
     free = frozenset().union(*(part.free for part in parts))
     listed = {part.items[index] for part in parts for index in _reached(part.matrix)} - free
     if not listed:
-        raise InputError(
-            f"{parts[0].source}: no test reaches any {noun}, beyond those run at import"
-        )
+        beyond = ", beyond those run at import" if free else ""
+        raise InputError(f"{parts[0].source}: no test reaches any {noun}{beyond}")
     items = sorted(listed, key=_natural)
     column_of = {item: index for index, item in enumerate(items)}
     matrix = csr_array((len(main.ids), len(items)), dtype=bool)

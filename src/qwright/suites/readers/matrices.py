@@ -1,20 +1,21 @@
 """Tables that say which test finds which fault, or covers which item."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from qwright.errors import InputError
-from qwright.suites.readers.cells import MISSING
+from qwright.suites.readers.cells import MISSING, Reading
 from qwright.suites.readers.headers import id_rank, words
 from qwright.suites.readers.sources import Incidence, incidence_of, quoted
 from qwright.suites.readers.table import Table
 
-_HITS = {"1", "1.0", "x", "✓", "✔", "y", "yes", "true", "k", "killed", "detected", "covered"}
-_HITS |= {"fail", "failed", "timeout", "timedout", "timed_out"}
-_MISSES = {"", "0", "0.0", "-", "n", "no", "false", "s", "survived", "live", "alive", "pass"}
-_MISSES |= {"passed", "no_coverage", "nocoverage"}
+_HITS = {"x", "✓", "✔", "y", "k", "killed", "detected", "covered", "fail", "failed", "timeout"}
+_HITS |= {"timedout", "timed_out"}
+_MISSES = {"", "-", "n", "s", "survived", "live", "alive", "pass", "passed", "no_coverage"}
+_MISSES |= {"nocoverage"}
 _FAULT = r"mutant|mutation|fault|bug|defect"
 _CODE = r"line|statement|stmt|branch|requirement|req"
 _FAULT_LABEL = re.compile(rf"({_FAULT}|mut|m|f)[\W_]*\d+|.*__mutmut_\d+", re.IGNORECASE)
@@ -122,8 +123,16 @@ def _item_header(name: str) -> str:
     return joined if _FAULT_HEADER.fullmatch(joined) or _CODE_HEADER.fullmatch(joined) else ""
 
 
+def _is_hit(cell: str, reading: Reading | None) -> bool | None:
+    """What a mark says: a word, or 1 or 0 however it is written. None if the cell is no mark."""
+    if reading and not reading.kind:
+        number = reading.comma if math.isnan(reading.point) else reading.point
+        return number == 1 if number in (0, 1) else None
+    return cell.lower() in _HITS if cell.lower() in _HITS | _MISSES else None
+
+
 def _holds_marks(table: Table, name: str) -> bool:
-    return all(c.lower() in _HITS or c.lower() in _MISSES for c in table.cells[name].readings)
+    return all(_is_hit(*pair) is not None for pair in table.cells[name].readings.items())
 
 
 def _holds_lists(table: Table, name: str) -> bool:
@@ -142,14 +151,14 @@ def _holds_lists(table: Table, name: str) -> bool:
 
 def _hits(table: Table, name: str) -> list[int]:
     column = table.cells[name]
-    for cell in column.readings:
-        if cell.lower() not in _HITS and cell.lower() not in _MISSES:
+    hits = {cell: _is_hit(cell, reading) for cell, reading in column.readings.items()}
+    for cell, hit in hits.items():
+        if hit is None:
             raise InputError(
                 f"{table.place(column.cells.index(cell))}: column {quoted(name)} holds "
                 f"{quoted(cell)}; write 1 where the test finds it and 0 where it does not"
             )
-    hits = {cell for cell in column.readings if cell.lower() in _HITS}
-    return [row for row, cell in enumerate(column.cells) if cell in hits]
+    return [row for row, cell in enumerate(column.cells) if hits[cell]]
 
 
 def _split(cell: str) -> list[str]:
