@@ -11,32 +11,30 @@ from qwright.suites.grammar.tokens import SENTENCE_ENDS
 RULES = Rules()
 rule = RULES.add
 
-RULES.constants(
+RULES.word_class(
     "JOINT",
-    {
-        True: """END | ',' | ':' | '-' | '(' | ')' | and | but | while | whilst | yet | also | plus
-            | '|' | (',' | END) (so | however | finally | additionally | in addition | furthermore)
-            | (END | ',') (beyond | apart from | other than) that ','
-            | (under | with | subject to) the (constraint | condition) that
-            | [needed | required] PURPOSE | that | which | still | please | thanks | thank you | hi
-            | hey | hello | ok | whatever you do | (what | which) ('s | is | are) | subject to
-            | s '.' t '.' | st | given that | within that [BUDGET] | fill it | [PICK] the ones
-            | so that | such that | so as to | in order to | as long as | provided [that]
-            | WANT [to]
-            | [i | we | you] (must | should) | (need | want | try) [to] | make sure (to | we | you)
-            | (can | could) you | help (me | us) | let 's | doing (it | so)
-            | spend it on | use it (to | for)
-            | [THE] (goal | objective | aim | target | task) (':' | '=' | '-' | is [to])
-            | THE [only] (constraint | rule | requirement) is [that]
-            | [hard] (goals | objectives | constraint | constraints | rule | rules | limits
-                | requirement | requirements | task | acceptance criteria) ':'
-            | no (other | further) (limits | constraints | rules | restrictions)"""
-    },
+    """END | ',' | ':' | '-' | '(' | ')' | and | but | while | whilst | yet | also | plus
+        | '|' | (',' | END) (so | however | finally | additionally | in addition | furthermore)
+        | (END | ',') (beyond | apart from | other than) that ','
+        | (under | with | subject to) the (constraint | condition) that
+        | [needed | required] PURPOSE | that | which | still | please | thanks | thank you | hi
+        | hey | hello | ok | whatever you do | (what | which) ('s | is | are) | subject to
+        | s '.' t '.' | st | given that | within that [BUDGET] | fill it | [PICK] the ones
+        | so that | such that | so as to | in order to | as long as | provided [that]
+        | WANT [to]
+        | [i | we | you] (must | should) | (need | want | try) [to] | make sure (to | we | you)
+        | (can | could) you | help (me | us) | let 's | doing (it | so)
+        | spend it on | use it (to | for)
+        | [THE] (goal | objective | aim | target | task) (':' | '=' | '-' | is [to])
+        | THE [only] (constraint | rule | requirement) is [that]
+        | [hard] (goals | objectives | constraint | constraints | rule | rules | limits
+            | requirement | requirements | task | acceptance criteria) ':'
+        | no (other | further) (limits | constraints | rules | restrictions)""",
 )
 
 
-RULES.constants("THE_CHOSEN", {True: "[the] (selected | chosen) TESTS"})
-RULES.constants("TASK", {True: "problem | task"})
+RULES.word_class("THE_CHOSEN", "[the] (selected | chosen) TESTS")
+RULES.word_class("TASK", "problem | task")
 
 
 @rule(
@@ -105,18 +103,20 @@ def _occasion() -> Aside:
     """[THE] (SUITE | TESTS | nightly [run | build] | build) (is | are | take | takes)
         [far | much | way] too (slow | long | big | large | expensive)""",
     "(FULL_SUITE [TODAY] (has | contains) | (we | i) [TODAY] have | there are) SIZE TESTS",
-    "(each | every) TEST has (a | an) <name> and (a | an) <name>",
+    "(each | every) TEST has (a | an) <:name> and (a | an) <:name>",
     """([FULL_SUITE | it] currently | THE FULL SUITE [TODAY] | FULL_SUITE TODAY) takes
-        [about | around | over] <duration> [to run] [TODAY]""",
+        [about | around | over] <:duration> [to run] [TODAY]""",
 )
-def _background(**_: object) -> Statements:
+def _background() -> Statements:
     return (Aside("background"),)
 
 
-_REASON = """it | they | (those | these) (are | need | require | take | use | fail | hang | crash)
-    | that (one | 's | is) | because | since | as it"""
-RULES.constants("REASON", {True: _REASON})
-RULES.constants("BRACKETED_REASON", {True: "'(' ([known] UNFIT | slow | needs | need | requires)"})
+RULES.word_class(
+    "REASON",
+    """it | they | (those | these) (are | need | require | take | use | fail | hang | crash)
+        | that (one | 's | is) | because | since | as it""",
+)
+RULES.word_class("BRACKETED_REASON", "'(' ([known] UNFIT | slow | needs | need | requires)")
 
 
 class Asides:

@@ -91,7 +91,7 @@ def _borrowed_meaning(stated: Stated, context: Context) -> str | None:
 
 def _description(stated: Stated, context: Context) -> str | None:
     """As in "coverage is below 80%", where no "such that" has made a rule of it."""
-    if not context.parser.parse("fact", stated.said.start):
+    if not context.parser.parse("FACT", stated.said.start):
         return None
     first = stated.earlier[0].start if stated.earlier else stated.said.start
     required = any(context.parser.parse("REQUIRE", at) for at in range(first, stated.said.start))

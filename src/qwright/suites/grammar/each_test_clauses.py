@@ -9,10 +9,8 @@ from qwright.suites.requirement import Comparison
 RULES = Rules()
 rule = RULES.add
 
-RULES.constants("WHICH", {True: "[that | which] [MUST] [LAST | is | are]"})
-RULES.constants(
-    "HAVING", {True: "with [a] | whose | where | [that | which | MUST] (has | have) [a]"}
-)
+RULES.word_class("WHICH", "[that | which] [MUST] [LAST | is | are]")
+RULES.word_class("HAVING", "with [a] | whose | where | [that | which | MUST] (has | have) [a]")
 
 
 @rule(
@@ -60,11 +58,11 @@ def _none(condition: Limit) -> Statements | None:
 
 
 # After these words, a limit of any size may be one for each test.
-RULES.constants(
+RULES.word_class(
     "OF_EACH_TEST",
-    {True: "TESTS (where | whose | (that | which) (take | cost)) | (max | maximum) test duration"},
+    "TESTS (where | whose | (that | which) (take | cost)) | (max | maximum) test duration",
 )
-RULES.constants("EACH", {True: "each | apiece | (per | for each | for any | a) [single] TEST"})
+RULES.word_class("EACH", "each | apiece | (per | for each | for any | a) [single] TEST")
 
 
 @rule(

@@ -9,21 +9,17 @@ from qwright.suites.requirement import Group
 RULES = Rules()
 rule = RULES.add
 
-RULES.constants("THROUGH", {True: "to | through | thru | '-' | '..' | up to [and including]"})
-RULES.constants("EQUALS", {True: "[is | '=' | '==' | ':']"})
-RULES.constants("NEW_LINE", {True: "'\\n' | '¶'"})
+RULES.word_class("THROUGH", "to | through | thru | '-' | '..' | up to [and including]")
+RULES.word_class("EQUALS", "[is | '=' | '==' | ':']")
+RULES.word_class("NEW_LINE", "'\\n' | '¶'")
 RULES.constants(
     "separator", {"and": "[',' | [','] (and | plus) | [','] NEW_LINE]", "or": "[','] (or | nor)"}
 )
-RULES.constants("RUN", {True: "run | include | keep | select | pick | choose | execute | use"})
-RULES.constants("RUNS", {True: "run | be CHOSEN | stay [in]"})
-RULES.constants(
-    "ENSURE", {True: "((make | making) sure | ensure | ensuring | [i | we] require) [that]"}
-)
-RULES.constants("GOES", {True: "be GONE"})
-
-
-@rule(
+RULES.word_class("RUN", "run | include | keep | select | pick | choose | execute | use")
+RULES.word_class("RUNS", "run | be CHOSEN | stay [in]")
+RULES.word_class("ENSURE", "((make | making) sure | ensure | ensuring | [i | we] require) [that]")
+RULES.word_class("GOES", "be GONE")
+RULES.alias(
     "some_tests",
     "<tests:id> | '\"' <tests:id> '\"' | '[' <tests> ']'",
     "[[everything | all [TESTS] | TESTS] from] <tests:range> [INCLUSIVE]",
@@ -31,13 +27,11 @@ RULES.constants("GOES", {True: "be GONE"})
     "every <tests:labels>",
     "(all [the] TESTS | everything | anything) <tests:group>",
 )
-@rule(
+RULES.alias(
     "group",
     "(in | from | under) <tests:id> | (with | where | whose | in) <tests:labelled>",
     "(that | which) [are | is | have] <tests:label>",
 )
-def _some_tests(tests: Tests) -> Tests:
-    return tests
 
 
 @rule(
@@ -78,16 +72,14 @@ def _labels(label: Tests, also: Tests | None = None) -> Tests:
     return Tests(both, (note,), doubt)
 
 
-RULES.constants("UNFIT", {True: "broken | flaky | quarantined | obsolete | deprecated | unstable"})
-RULES.constants("IS_UNFIT", {True: "(is | are) [currently | known to be] UNFIT"})
-RULES.constants("IS_VITAL", {True: "(is | are) (critical | essential | vital | important)"})
-RULES.constants("SO", {True: "[',' | '-' | ';' | '.' | ':'] [so | and] [please]"})
-RULES.constants("THEM", {True: "it | them"})
-RULES.constants("THESE", {True: "(the following | these) [TESTS]"})
-RULES.constants("LISTING", {True: "[[THESE] ':' | '='] [NEW_LINE]"})
-RULES.constants(
-    "REGARDLESS", {True: "no matter what | regardless | every time | in any case | always"}
-)
+RULES.word_class("UNFIT", "broken | flaky | quarantined | obsolete | deprecated | unstable")
+RULES.word_class("IS_UNFIT", "(is | are) [currently | known to be] UNFIT")
+RULES.word_class("IS_VITAL", "(is | are) (critical | essential | vital | important)")
+RULES.word_class("SO", "[',' | '-' | ';' | '.' | ':'] [so | and] [please]")
+RULES.word_class("THEM", "it | them")
+RULES.word_class("THESE", "(the following | these) [TESTS]")
+RULES.word_class("LISTING", "[[THESE] ':' | '='] [NEW_LINE]")
+RULES.word_class("REGARDLESS", "no matter what | regardless | every time | in any case | always")
 
 
 @rule(

@@ -32,14 +32,14 @@ RULES.constants(
     },
 )
 RULES.constants("optimized", {"min": "minimized", "max": "maximized"})
-RULES.constants("BE", {True: "(MUST | to) be | is | are"})
+RULES.word_class("BE", "(MUST | to) be | is | are")
 # After "at" or a bare verb, "most" and "least" mean something else, so they need their "the".
 RULES.constants("utmost", {"min": "least", "max": "most"})
 RULES.constants(
     "degree", {"min": "few | little | low | small | short", "max": "many | much | high | large"}
 )
-RULES.constants(
-    "GET", {True: "[SUBJECT] [STILL] (KEEP | PICK | SPEND | HAVE | fit) | with | at | in | for"}
+RULES.word_class(
+    "GET", "[SUBJECT] [STILL] (KEEP | PICK | SPEND | HAVE | fit) | with | at | in | for"
 )
 
 
@@ -48,14 +48,12 @@ def _part_weight(number: float, parts: float) -> float | None:
     return number / parts if number < parts <= 20 else None  # 40/60 is two weights
 
 
-@rule("weight", "<value:number> | <value:percentage> | <value:worded_fraction>")
-@rule(
+RULES.alias("weight", "<value:number> | <value:percentage> | <value:worded_fraction>")
+RULES.alias(
     "own_weight",
     "'(' [(weight | weighted | w) [IS]] <value:weight> [weight] ')'",
     "[','] [with [a] | at] (weight | weighted) [IS | at | by] <value:weight>",
 )
-def _weight(value: float) -> float:
-    return value
 
 
 @rule("goal", "<quantity> [<weight:own_weight>]")
@@ -206,7 +204,7 @@ def _weight_each(weight: float) -> Statements:
     return (Weights(each=weight),)
 
 
-RULES.constants("A_WEIGHT", {True: "[a | the] weight [of]"})
+RULES.word_class("A_WEIGHT", "[a | the] weight [of]")
 
 
 @rule("weighted", "<quantity> [HAVE | gets] A_WEIGHT <weight> [(',' | [','] and) <rest:weighted>]")
@@ -247,15 +245,13 @@ def _weights(weights: Weights) -> Statements:
     return (weights,)
 
 
-RULES.constants(
+RULES.word_class(
     "OBJECTIVES",
-    {
-        True: """(each | every) [objective | goal | term] | both
-            | [the | all | both] [two | three | four] (objectives | goals)"""
-    },
+    """(each | every) [objective | goal | term] | both
+        | [the | all | both] [two | three | four] (objectives | goals)""",
 )
-RULES.constants(
-    "TOTALS", {True: "[THE] [[FULL] SUITE ['s]] (total | totals) [of FULL_SUITE] | FULL_SUITE"}
+RULES.word_class(
+    "TOTALS", "[THE] [[FULL] SUITE ['s]] (total | totals) [of FULL_SUITE] | FULL_SUITE"
 )
 RULES.constants(
     "form",

@@ -84,7 +84,7 @@ CLASSES = {
 
 RULES = Rules()
 for _name, _pattern in CLASSES.items():
-    RULES.constants(_name, {True: _pattern})
+    RULES.word_class(_name, _pattern)
 
 OCCASIONS = split("nightly pr pull merge commit release")
 # Words that only the user can turn into a rule, and what to ask about them.

@@ -19,31 +19,24 @@ RULES.constants(
     },
 )
 RULES.constants("keep", {"keep": "KEEP"})
-RULES.constants("INSIDE", {True: "with | on | in | within | under | given"})
-RULES.constants(
-    "REQUIRE",
-    {True: "where | whose | (such | constraint) that | so [that] | ENSURE"},
-)
-RULES.constants(
-    "LEAD_IN", {True: "[SUBJECT] (KEEP | get | bring | HAVE) | with | for | at | REQUIRE"}
-)
-RULES.constants(
+RULES.word_class("INSIDE", "with | on | in | within | under | given")
+RULES.word_class("REQUIRE", "where | whose | (such | constraint) that | so [that] | ENSURE")
+RULES.word_class("LEAD_IN", "[SUBJECT] (KEEP | get | bring | HAVE) | with | for | at | REQUIRE")
+RULES.word_class(
     "SUBJECT",
-    {
-        True: """SELECTION MUST [STILL] | it | they | we [still] | MUST | there MUST
-            | WANT (SELECTION [to] | results | feedback) | ENSURE SELECTION [STILL]"""
-    },
+    """SELECTION MUST [STILL] | it | they | we [still] | MUST | there MUST
+        | WANT (SELECTION [to] | results | feedback) | ENSURE SELECTION [STILL]""",
 )
 
 
 @rule(
     "clause",
-    "[SUBJECT] [<verb> | HAVE | AMOUNT_TO] <op:bound> [a | THE] <amount:measure> [IN_TOTAL]",
-    "[SUBJECT] [<verb> | LAST] <amount:measure> [IN_TOTAL] <op:late_bound> [IN_TOTAL]",
-    "[SUBJECT] [<verb> | LAST] <amount:measure> [IN_TOTAL] ',' <op:late_bound> PAUSE",
+    "[SUBJECT] [<:verb> | HAVE | AMOUNT_TO] <op:bound> [a | THE] <amount:measure> [IN_TOTAL]",
+    "[SUBJECT] [<:verb> | LAST] <amount:measure> [IN_TOTAL] <op:late_bound> [IN_TOTAL]",
+    "[SUBJECT] [<:verb> | LAST] <amount:measure> [IN_TOTAL] ',' <op:late_bound> PAUSE",
     "[SUBJECT] [LAST] (INSIDE | into | for) (a | THE) <amount:measure> <op:late_bound>",
     "[with] (a | THE) <amount:duration> <op:late_bound>",
-    "[SUBJECT] [<verb> | LAST] <op:bound> <amount:duration> (long | to (run | finish))",
+    "[SUBJECT] [<:verb> | LAST] <op:bound> <amount:duration> (long | to (run | finish))",
     "(keep | keeping | get | bring) SELECTION [down] [to] <op:bound> <amount:measure> [IN_TOTAL]",
     "[LEAD_IN] <quantity> <op:relation> <amount> [IN_TOTAL]",
     "[REQUIRE] <quantity> (is | are) (<op:bound> <amount> [IN_TOTAL] | <amount> <op:late_bound>)",
@@ -58,27 +51,21 @@ RULES.constants(
             | (be | stay | remain) (CHOSEN | preserved | covered | killed))
         | [is | are] allowed)""",
 )
-def _bounded(
-    op: Comparison, amount: Amount, quantity: Quantity | None = None, verb: str | None = None
-) -> Statements | None:
+def _bounded(op: Comparison, amount: Amount, quantity: Quantity | None = None) -> Statements | None:
     measure = amount.applied_to(quantity)
     return (Limit(measure, op),) if measure else None
 
 
-@rule(
-    "fact",
-    "<quantity> (is | are) (<strict> | at least | exactly | <amount> <late_bound>)",
+RULES.word_class(
+    "FACT",
+    "<:quantity> (is | are) (<:strict> | at least | exactly | <:amount> <:late_bound>)",
     "(we | it | they) (have | has | take | takes | run | runs) (more | longer | over | at least)",
 )
-def _fact(**_: object) -> bool:
-    return True
 
 
-@rule("clause", "[SUBJECT] [<verb>] <amount> (or <op:bound_word> | '+') <quantity>")
-@rule("clause", "[SUBJECT] [<verb>] <amount:portion> (or <op:bound_word> | '+') of <quantity>")
-def _or_more(
-    amount: Amount, quantity: Quantity, op: Comparison = ">=", verb: str | None = None
-) -> Statements | None:
+@rule("clause", "[SUBJECT] [<:verb>] <amount> (or <op:bound_word> | '+') <quantity>")
+@rule("clause", "[SUBJECT] [<:verb>] <amount:portion> (or <op:bound_word> | '+') of <quantity>")
+def _or_more(amount: Amount, quantity: Quantity, op: Comparison = ">=") -> Statements | None:
     return _bounded(op, amount, quantity)
 
 
@@ -137,7 +124,7 @@ def _target(amount: Amount, quantity: Quantity | None = None) -> Statements | No
 
 
 # Where a total stands today changes nothing about where it must end.
-RULES.constants("FROM", {True: "from [THE] [FULL] AMOUNT"})
+RULES.word_class("FROM", "from [THE] [FULL] AMOUNT")
 
 
 @rule("AMOUNT", "<amount>")
@@ -145,12 +132,10 @@ def _any_amount(amount: Amount) -> bool | None:
     return amount.unit not in ("%", "share") or None
 
 
-RULES.constants(
+RULES.word_class(
     "WE_HAVE",
-    {
-        True: """(i | we | you) ['ve] [only | now] (have [got] | get | got) [only]
-            | there (is | are) [only]"""
-    },
+    """(i | we | you) ['ve] [only | now] (have [got] | get | got) [only]
+        | there (is | are) [only]""",
 )
 
 
@@ -192,25 +177,19 @@ def _at_least(amount: Amount, quantity: Quantity) -> Statements | None:
     return _bounded(">=", amount, quantity)
 
 
-RULES.constants("INCLUSIVE", {True: "[','] inclusive | '(' inclusive ')'"})
-
-
-@rule(
+RULES.word_class("INCLUSIVE", "[','] inclusive | '(' inclusive ')'")
+RULES.alias(
     "span", "[anywhere] between <low:amount> and | [[anywhere] from] <low:amount> (to | '-' | '..')"
 )
-def _span(low: Amount) -> Amount:
-    return low
 
 
 @rule(
     "clause",
-    "[SUBJECT] [<verb> | LAST] <low:span> <high:measure> [INCLUSIVE] [IN_TOTAL]",
+    "[SUBJECT] [<:verb> | LAST] <low:span> <high:measure> [INCLUSIVE] [IN_TOTAL]",
     "[KEEP] <quantity> [':' | MUST] [AMOUNT_TO] <low:span> <high:amount> [INCLUSIVE]",
     "<low:amount> '<=' <quantity> '<=' <high:amount>",
 )
-def _between(
-    low: Amount, high: Amount, quantity: Quantity | None = None, verb: str | None = None
-) -> Statements | None:
+def _between(low: Amount, high: Amount, quantity: Quantity | None = None) -> Statements | None:
     upper = high.applied_to(quantity)
     if upper is None or (low.unit is None and high.unit is not None):
         return None
@@ -220,15 +199,11 @@ def _between(
 
 @rule(
     "clause",
-    """[SUBJECT] [<verb> | LAST | [KEEP] <quantity> [':' | MUST] [AMOUNT_TO]]
+    """[SUBJECT] [<:verb> | LAST | [KEEP] <quantity> [':' | MUST] [AMOUNT_TO]]
         <low:span> <high:number> <time_unit> [INCLUSIVE] [IN_TOTAL]""",
 )
 def _between_times(
-    low: Amount,
-    high: float,
-    time_unit: float,
-    quantity: Quantity | None = None,
-    verb: str | None = None,
+    low: Amount, high: float, time_unit: float, quantity: Quantity | None = None
 ) -> Statements | None:
     ends = (Amount(value * time_unit, "s") for value in (low.value, high))
     return None if low.unit else _between(next(ends), next(ends), quantity)
@@ -236,10 +211,10 @@ def _between_times(
 
 @rule(
     "clause",
-    "[SUBJECT] [<verb>] <first:bound> <number> (and | [','] but | ',') <op:bound> <measure>",
+    "[SUBJECT] [<:verb>] <first:bound> <number> (and | [','] but | ',') <op:bound> <measure>",
 )
 def _two_bounds(
-    first: Comparison, number: float, op: Comparison, measure: Amount, verb: str | None = None
+    first: Comparison, number: float, op: Comparison, measure: Amount
 ) -> Statements | None:
     if measure.unit is not None:
         return None
@@ -254,11 +229,9 @@ RULES.constants(
             (FINE | happy | willing) [to] | tolerate | accept] LOSE""",
     },
 )
-
-
 RULES.constants("may_drop", {"lose": "(can | may) FALL"})
 RULES.constants("removal", {"cut": "reduction | saving | savings | cut", "lose": "loss | drop"})
-RULES.constants("ACCEPT", {True: "[SUBJECT] (accept | tolerate | allow | allowing | KEEP) | with"})
+RULES.word_class("ACCEPT", "[SUBJECT] (accept | tolerate | allow | allowing | KEEP) | with")
 
 
 @rule(
@@ -300,7 +273,7 @@ def _not_removed(
     return _removed(amount, NEGATED[strict], quantity=quantity)
 
 
-RULES.constants("ONCE", {True: "by at least one TEST | at least once"})
+RULES.word_class("ONCE", "by at least one TEST | at least once")
 
 
 @rule("clause", "halve <quantity> | CUT <quantity> in half")

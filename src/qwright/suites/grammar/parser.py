@@ -1,7 +1,8 @@
 """A small context-free parser that finds every reading, so that ambiguity shows.
 
 A pattern holds words, 'signs' in quotes, (either | or), [optional parts], a CLASS of words from
-the lexicon, and a <phrase> or <name:phrase> whose value goes to the rule's function by name.
+the lexicon, and a <phrase> or <name:phrase> whose value goes to the rule's function by name. The
+value of a <:phrase> goes nowhere.
 """
 
 import re
@@ -30,8 +31,8 @@ _PIECE = re.compile(r"'[^' ]+'(?!\w)|<[\w:]+>|[()\[\]|]|[^\s()\[\]|]+")
 @dataclass(frozen=True)
 class _Phrase:
     name: str
-    # None for a class of words, which has no value.
-    capture: str | None
+    # Empty where the value is not used.
+    capture: str
 
 
 _Choice = list[list["str | _Phrase | _Choice"]]
@@ -63,6 +64,14 @@ class Rules:
         """Register patterns that each stand for a fixed value."""
         for value, pattern in patterns.items():
             self.add(phrase, pattern)(lambda value=value: value)
+
+    def word_class(self, name: str, *patterns: str) -> None:
+        """Register patterns that have no value: all that matters is that one matches."""
+        self.add(name, *patterns)(lambda: True)
+
+    def alias(self, phrase: str, *patterns: str) -> None:
+        """Register patterns that stand for the value of the one phrase in them."""
+        self.add(phrase, *patterns)(lambda **parts: parts.popitem()[1])
 
     def include(self, *others: "Rules") -> "Rules":
         """Take in the rules of other parts of the grammar."""
@@ -123,7 +132,7 @@ class Rules:
                 capture, _, name = piece.strip("<>").partition(":")
                 choice[-1].append(_Phrase(name or capture, capture))
             elif piece.isupper():
-                choice[-1].append(_Phrase(piece, None))
+                choice[-1].append(_Phrase(piece, ""))
             else:
                 word = piece[1:-1] if piece[0] == piece[-1] == "'" else piece
                 choice[-1].append(word := word.replace("\\n", "\n"))

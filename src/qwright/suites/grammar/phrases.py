@@ -37,7 +37,7 @@ _UNIT_WORDS = {*OTHER_UNITS, *split(" ".join(_TIME_UNITS.values()))}
 RULES.constants("time_unit", _TIME_UNITS)
 for _spelling, _unit in OTHER_UNITS.items():
     RULES.constants("other_unit", {_unit: _spelling})
-RULES.constants("PERCENT", {True: "'%' | percent | per cent | pct"})
+RULES.word_class("PERCENT", "'%' | percent | per cent | pct")
 
 
 def exactly(value: float) -> Fraction:
@@ -114,10 +114,8 @@ def _duration(seconds: float) -> Amount:
     return Amount(seconds, "s")
 
 
-@rule("with_unit", "<amount:duration>")
-@rule("amount", "<amount:with_unit>")
-def _same(amount: Amount) -> Amount:
-    return amount
+RULES.alias("with_unit", "<amount:duration>")
+RULES.alias("amount", "<amount:with_unit>")
 
 
 @rule("with_unit", "<number> <other_unit> | <other_unit> <number>")
@@ -131,18 +129,12 @@ def _bare_percentage(percentage: float) -> Amount:
     return Amount(percentage, "%")
 
 
-@rule("share", "<share:percentage> | <share:fraction>")
-def _share(share: float) -> float:
-    return share
-
-
-RULES.constants(
+RULES.alias("share", "<share:percentage> | <share:fraction>")
+RULES.word_class(
     "OF_THE_WHOLE",
-    {
-        True: """of ([THE] [FULL] total | [THE] FULL | FULL_SUITE ['s [total]] | today ['s]
-            | that of FULL_SUITE | THE (current | original) (value | level)
-            | what (it is | we have) [TODAY] | what FULL_SUITE (has | takes | covers))"""
-    },
+    """of ([THE] [FULL] total | [THE] FULL | FULL_SUITE ['s [total]] | today ['s]
+        | that of FULL_SUITE | THE (current | original) (value | level)
+        | what (it is | we have) [TODAY] | what FULL_SUITE (has | takes | covers))""",
 )
 
 
@@ -153,27 +145,23 @@ def _share_of_the_whole(share: float = 1.0, quantity: Quantity | None = None) ->
     return Amount(share, "share", quantity)
 
 
-RULES.constants(
+RULES.word_class(
     "OF_THE_SUITE",
-    {
-        True: """(of | in | from | across | over)
-            (FULL_SUITE | the (selected | chosen | reduced) (TESTS | SUITE)
-                | the (selection | subset) | THE TESTS (we | i | you) (run | keep | pick | select))
-            | [that | which] (FULL_SUITE | we) [TODAY]
-              (covers | cover | kills | kill | finds | catches | detects | reaches) [TODAY]
-            | (it takes | needed | required | taken) to run (FULL_SUITE | THE TESTS | them)
-            | [spent] [on] testing | [that (is | are)] TODAY (covered | killed | detected)
-            | as (FULL_SUITE | today | before | now)
-            | by FULL_SUITE | [that (is | are)] [TODAY] (covered | killed | found | detected)
-            (TODAY | by FULL_SUITE)"""
-    },
+    """(of | in | from | across | over)
+        (FULL_SUITE | the (selected | chosen | reduced) (TESTS | SUITE)
+            | the (selection | subset) | THE TESTS (we | i | you) (run | keep | pick | select))
+        | [that | which] (FULL_SUITE | we) [TODAY]
+          (covers | cover | kills | kill | finds | catches | detects | reaches) [TODAY]
+        | (it takes | needed | required | taken) to run (FULL_SUITE | THE TESTS | them)
+        | [spent] [on] testing | [that (is | are)] TODAY (covered | killed | detected)
+        | as (FULL_SUITE | today | before | now)
+        | by FULL_SUITE | [that (is | are)] [TODAY] (covered | killed | found | detected)
+        (TODAY | by FULL_SUITE)""",
 )
 
 
-RULES.constants("AND_THE", {True: "and [of] [the]"})
-
-
-@rule(
+RULES.word_class("AND_THE", "and [of] [the]")
+RULES.alias(
     "quantity",
     """[THE | a] [[FULL] SUITE ['s] | FULL | today 's | currently] [TOTAL | sum]
         [[expected] (number | amount | level) of | '#' [of]]
@@ -182,8 +170,6 @@ RULES.constants("AND_THE", {True: "and [of] [the]"})
     "(sum | total) '(' <name> ')'",
     "[the] sum of <name:quantity>",
 )
-def _quantity(name: Quantity) -> Quantity:
-    return name
 
 
 @rule("quantity", "[THE] size of [THE] [reduced] (SUITE | selection | subset)")
@@ -265,28 +251,18 @@ RULES.constants(
         "==": "exactly | no more [',' | and] no (less | fewer)",
     },
 )
-
-
-@rule("bound", "<strict>")
-def _strict(strict: Comparison) -> Comparison:
-    return strict
+RULES.alias("bound", "<strict>")
 
 
 @rule("bound", "(no | not) <strict>")
+@rule("denied", "<strict>")
 def _negated(strict: Comparison) -> Comparison:
     return NEGATED[strict]
 
 
-RULES.constants(
-    "AMOUNT_TO", {True: "LAST [to] | (add | adds | sum | sums) [up] to | total | reach"}
-)
+RULES.word_class("AMOUNT_TO", "LAST [to] | (add | adds | sum | sums) [up] to | total | reach")
 
 
 # What stands between a thing and its amount: "must stay under", "does not exceed".
-@rule("relation", "[':' | MUST [STILL]] [AMOUNT_TO | to | of] <op:bound>")
-@rule("relation", "NOT [AMOUNT_TO | FALL] <op:denied>")
-def _relation(op: Comparison) -> Comparison:
-    return op
-
-
-rule("denied", "<strict>")(_negated)
+RULES.alias("relation", "[':' | MUST [STILL]] [AMOUNT_TO | to | of] <op:bound>")
+RULES.alias("relation", "NOT [AMOUNT_TO | FALL] <op:denied>")

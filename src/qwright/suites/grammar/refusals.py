@@ -84,7 +84,6 @@ def example(quantities: Quantities) -> str:
 
 def _stretch(parser: Parser, at: int) -> tuple[int, int]:
     """The tokens between the marks of punctuation on either side of this one."""
-
     start, end = at, at + 1
     while start > max(at - _LONGEST_QUOTE, 0) and not is_mark(parser, parser.tokens[start - 1]):
         start -= 1
