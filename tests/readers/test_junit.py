@@ -2,7 +2,7 @@ import pytest
 from support.data_files import case, junit, values, write
 
 from qwright.errors import InputError
-from qwright.suites.identity import address, split_node_id
+from qwright.pytest_plugin.identity import address, split_node_id
 from qwright.suites.readers import read_suite
 
 

@@ -13,7 +13,7 @@ from support.data_files import values, write
 from qwright.errors import InputError
 from qwright.files import MAX_TEXT_BYTES, read_text
 from qwright.suites.describe import describe, preview
-from qwright.suites.readers import grids, listing, read_suite, read_table
+from qwright.suites.readers import grids, inventory, read_suite, read_table
 from qwright.suites.readers.limits import MAX_STREAMED_BYTES
 
 TIMES = {"a": 1.5, "b": 1250.0, "c": 72.0}
@@ -245,7 +245,7 @@ def test_a_file_past_the_limit_is_refused_unread(size):
 
 
 def test_too_many_tests_or_cells_are_refused(monkeypatch):
-    monkeypatch.setattr(listing, "MAX_TESTS", 1)
+    monkeypatch.setattr(inventory, "MAX_TESTS", 1)
     with pytest.raises(InputError, match="more than 1 tests"):
         read("id,time\na,1\nb,2\n")
     monkeypatch.setattr(grids, "MAX_CELLS", 5)

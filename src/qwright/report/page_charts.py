@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from qwright.record.results import RunResult
 from qwright.record.trace import BlockRecord, Trace
 from qwright.report.chart import Axis, Chart, Dot, Point
-from qwright.suites.insight import Insight, Quantity
+from qwright.suites.insight import Insight, Metric
 from qwright.wording import counted, number_text
 
 _MAX_DOTS = 500
@@ -112,5 +112,5 @@ def _up(title: str, values: Sequence[float], margin: float) -> Axis:
     return Axis(title, low - margin * span, high + max(margin, 0.08) * span)
 
 
-def _amount(value: float, quantity: Quantity) -> str:
+def _amount(value: float, quantity: Metric) -> str:
     return f"{number_text(value)} {quantity.unit or quantity.label}"

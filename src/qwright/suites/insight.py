@@ -22,7 +22,7 @@ _CURVE_POINTS = 240
 _RANGES_SHOWN = 12
 
 
-class Quantity(BaseModel):
+class Metric(BaseModel):
     """Something that is totalled over tests."""
 
     label: str
@@ -68,7 +68,7 @@ class Insight(BaseModel):
 
     ids: list[str]
     selected: list[int]
-    quantities: dict[str, Quantity]
+    quantities: dict[str, Metric]
     # By coverage, then by a test's position.
     alone: dict[str, dict[int, Alone]]
     curves: list[Curve]
@@ -96,7 +96,7 @@ def build_insight(
     times = [name for name in usable if unit_of(name, suite, time_unit)]
     others = [name for name in [*times, *usable] if suite.column(name).any()][:_MAX_COLUMNS]
     quantities = {
-        name: Quantity(
+        name: Metric(
             label="tests" if name == COUNT else _label(suite, name),
             unit=unit_of(name, suite, time_unit),
             before=total_of(suite, name, suite.ids),

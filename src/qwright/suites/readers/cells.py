@@ -30,7 +30,7 @@ _PART = re.compile(rf"({_NUMERAL}) ?([a-zμ]+)\.?,? ?")
 _CLOCK = re.compile(r"(?:(\d+) days?,? )?(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)")
 
 
-class Reading(NamedTuple):
+class CellValue(NamedTuple):
     """A cell's value if the decimal mark is a point, and if it is a comma; NaN if it cannot be."""
 
     point: float
@@ -41,15 +41,15 @@ class Reading(NamedTuple):
     unit: float = 1.0
 
 
-def read_cell(cell: str) -> Reading | None:
+def read_cell(cell: str) -> CellValue | None:
     """Every way to read a cell as a quantity, or None for text."""
     text = unicodedata.normalize("NFKC", cell).strip().lower().replace("−", "-")
     if text in TRUTH:
-        return Reading(TRUTH[text], TRUTH[text])
+        return CellValue(TRUTH[text], TRUTH[text])
     if len(text) > 60:
         return None
     if _PLAIN.fullmatch(text):
-        reading: Reading | None = Reading(*_numeral(text))
+        reading: CellValue | None = CellValue(*_numeral(text))
     else:
         text = _GROUP_GAP.sub("", text)
         reading = _amount(text) or _clock(text) or _duration(text)
@@ -58,7 +58,7 @@ def read_cell(cell: str) -> Reading | None:
     return None
 
 
-def decimal_marks(readings: Iterable[Reading | None]) -> set[str]:
+def decimal_marks(readings: Iterable[CellValue | None]) -> set[str]:
     """The decimal marks that some cell can only be read with."""
     marks = set()
     for reading in filter(None, readings):
@@ -76,15 +76,15 @@ def _numeral(text: str) -> tuple[float, float]:
     return point, float(text.replace(".", "").replace(",", "."))
 
 
-def _amount(text: str) -> Reading | None:
+def _amount(text: str) -> CellValue | None:
     if not (match := _AMOUNT.fullmatch(text)):
         return None
     point, comma = _numeral(match[2])
     scale = 100 if match[3] == "%" else 1
-    return Reading(point / scale, comma / scale, match[1] or match[3])
+    return CellValue(point / scale, comma / scale, match[1] or match[3])
 
 
-def _clock(text: str) -> Reading | None:
+def _clock(text: str) -> CellValue | None:
     if not (match := _CLOCK.fullmatch(text)):
         return None
     days, hours, minutes, seconds = (
@@ -93,10 +93,10 @@ def _clock(text: str) -> Reading | None:
     total = days * 86400 + hours * 3600 + minutes * 60 + seconds
     # "1:12" may be minutes and seconds, or hours and minutes.
     undecided = match[2] is None and match[4].isdigit()
-    return Reading(total, total, "clock" if undecided else "time")
+    return CellValue(total, total, "clock" if undecided else "time")
 
 
-def _duration(text: str) -> Reading | None:
+def _duration(text: str) -> CellValue | None:
     """ "1.2 s", "1m 30s" or ISO 8601's "PT1M30S"."""
     text = text.removeprefix("pt")
     parts = _PART.findall(text)
@@ -108,5 +108,5 @@ def _duration(text: str) -> Reading | None:
         with_point, with_comma = _numeral(numeral)
         point, comma = point + with_point * size, comma + with_comma * size
     if len(parts) == 1 and parts[0][1] == "m":
-        return Reading(point, comma, "m", size)
-    return Reading(point, comma, "time", size if len(parts) == 1 else 1.0)
+        return CellValue(point, comma, "m", size)
+    return CellValue(point, comma, "time", size if len(parts) == 1 else 1.0)

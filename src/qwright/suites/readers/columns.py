@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from qwright.suites.readers.cells import MISSING, Reading, decimal_marks, read_cell
+from qwright.suites.readers.cells import MISSING, CellValue, decimal_marks, read_cell
 from qwright.suites.readers.headers import names_time, words
 from qwright.suites.readers.sources import quoted
 from qwright.suites.suite import SECONDS, Column, TimeUnit
@@ -27,7 +27,7 @@ class Cells:
     cells: Sequence[str]
     # The seconds in the unit that the header states.
     stated_unit: float | None = None
-    readings: dict[str, Reading | None] = field(init=False)
+    readings: dict[str, CellValue | None] = field(init=False)
     numeric: bool = field(init=False)
 
     def __post_init__(self) -> None:
@@ -44,11 +44,11 @@ class Cells:
 
     def column(self, place: Callable[[int], str], file_marks: set[str], separator: str) -> Column:
         """The column; `place` names the file and row of a cell, for the first fault."""
-        parser = _Parser(self, self.marks or file_marks, separator)
+        reader = _ColumnReader(self, self.marks or file_marks, separator)
         values, faults = {}, {}
         for cell, reading in self.readings.items():
             try:
-                values[cell] = parser.number(cell, reading)
+                values[cell] = reader.number(cell, reading)
             except _UnreadableError as error:
                 values[cell], faults[cell] = math.nan, str(error)
                 if not self.numeric:
@@ -60,10 +60,10 @@ class Cells:
         if not self.numeric:
             return Column(self.cells, fault=fault)
         numbers = np.array([values[cell] for cell in self.cells])
-        return Column(self.cells, numbers, _UNITS.get(parser.unit), fault)
+        return Column(self.cells, numbers, _UNITS.get(reader.unit), fault)
 
 
-class _Parser:
+class _ColumnReader:
     """Settles each cell's reading by what the rest of its column shows."""
 
     def __init__(self, cells: Cells, marks: set[str], separator: str) -> None:
@@ -79,7 +79,7 @@ class _Parser:
         unit = self.stated_unit or (written.pop() if len(written) == 1 else 1.0)
         self.unit = (unit if unit in _UNITS else 1.0) if self.timed else None
 
-    def number(self, cell: str, reading: Reading | None) -> float:
+    def number(self, cell: str, reading: CellValue | None) -> float:
         if not cell:
             raise _UnreadableError("is empty; fill it in or remove the row")
         if reading is None:
@@ -93,7 +93,7 @@ class _Parser:
             raise _UnreadableError(f"holds {quoted(cell)} among other units; use one throughout")
         return value / reading.unit
 
-    def _settle_mark(self, cell: str, reading: Reading) -> float:
+    def _settle_mark(self, cell: str, reading: CellValue) -> float:
         point, comma = reading.point, reading.comma
         if math.isnan(comma) or point == comma:
             return point

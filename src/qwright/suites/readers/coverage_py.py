@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from qwright.errors import InputError
 from qwright.files import check_limit
-from qwright.suites.identity import clean_id, split_node_id
+from qwright.pytest_plugin.identity import clean_id, split_node_id
 from qwright.suites.readers.limits import MAX_COVERAGE_ENTRIES
 from qwright.suites.readers.sources import (
     Incidence,

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from qwright.errors import InputError
 from qwright.files import check_limit
-from qwright.suites.identity import address, dotted_module, split_node_id
+from qwright.pytest_plugin.identity import address, dotted_module, split_node_id
 from qwright.suites.readers.checkouts import unify_checkouts
 from qwright.suites.readers.coverage_py import RECORD_COMMAND
 from qwright.suites.readers.limits import MAX_TESTS
@@ -18,7 +18,7 @@ from qwright.suites.readers.matching import match_ids
 from qwright.suites.readers.matrices import name_kind
 from qwright.suites.readers.sources import (
     Incidence,
-    Listing,
+    Inventory,
     Sources,
     boolean_matrix,
     quoted,
@@ -32,20 +32,20 @@ from qwright.wording import counted
 def join(sources: Sources) -> Suite:
     """The candidates are the tests of the JUnit reports, or else of the longest table."""
     notes = sources.notes
-    listings = _stack(sources.listings) or [_listing_of(sources.incidences)]
-    main = max(listings, key=lambda listing: (listing.guessed_ids, len(listing.ids)))
+    inventories = _stack(sources.inventories) or [_inventory_of(sources.incidences)]
+    main = max(inventories, key=lambda inventory: (inventory.guessed_ids, len(inventory.ids)))
     check_limit(main.source, len(main.ids), MAX_TESTS, "tests")
     if not main.ids or "" in main.ids:
         raise InputError(f"{main.source}: {'a test has no id' if main.ids else 'no tests'}")
     columns = dict(main.columns)
     recorded: dict[int, str] = {}
-    for listing in listings:
-        if listing is not main:
-            places = _places(listing.source, listing.ids, main, recorded, notes)
-            for name, column in listing.columns.items():
+    for inventory in inventories:
+        if inventory is not main:
+            places = _places(inventory.source, inventory.ids, main, recorded, notes)
+            for name, column in inventory.columns.items():
                 clashes = name.lower() in map(str.lower, columns)
-                label = f"{name} ({Path(listing.source).name})" if clashes else name
-                columns[label] = _reorder(name, column, listing, places, main)
+                label = f"{name} ({Path(inventory.source).name})" if clashes else name
+                columns[label] = _reorder(name, column, inventory, places, main)
     has_lines = any(incidence.noun == "lines" for incidence in sources.incidences)
     aligned: dict[str, list[Incidence]] = {}
     unjoined: dict[str, str] = {}
@@ -77,21 +77,21 @@ def join(sources: Sources) -> Suite:
     )
 
 
-def _stack(listings: list[Listing]) -> list[Listing]:
+def _stack(inventories: list[Inventory]) -> list[Inventory]:
     """Tables with the same columns are parts of one."""
-    stacks: dict[object, Listing] = {}
-    for listing in listings:
-        shape = listing.guessed_ids, frozenset((n, c.unit) for n, c in listing.columns.items())
-        if (top := stacks.setdefault(shape, listing)) is listing:
+    stacks: dict[object, Inventory] = {}
+    for inventory in inventories:
+        shape = inventory.guessed_ids, frozenset((n, c.unit) for n, c in inventory.columns.items())
+        if (top := stacks.setdefault(shape, inventory)) is inventory:
             continue
-        if shared := sorted(set(top.ids) & set(listing.ids)):
+        if shared := sorted(set(top.ids) & set(inventory.ids)):
             raise InputError(
-                f"{listing.source}: duplicate id {quoted(shared[0])}, which {top.source} also "
+                f"{inventory.source}: duplicate id {quoted(shared[0])}, which {top.source} also "
                 "has, with the same columns; give each test once"
             )
-        top.ids += listing.ids
+        top.ids += inventory.ids
         for name, upper in top.columns.items():
-            lower = listing.columns[name]
+            lower = inventory.columns[name]
             numbers = None
             if upper.numbers is not None and lower.numbers is not None:
                 numbers = np.concatenate([upper.numbers, lower.numbers])
@@ -100,17 +100,17 @@ def _stack(listings: list[Listing]) -> list[Listing]:
     return list(stacks.values())
 
 
-def _listing_of(incidences: list[Incidence]) -> Listing:
+def _inventory_of(incidences: list[Incidence]) -> Inventory:
     """With nothing but coverage, every test that it names is a candidate."""
     ids: dict[str, None] = {}
     for incidence in sorted(incidences, key=lambda each: each.key != "coverage"):
         places = match_ids(incidence.tests, list(ids))
         ids |= dict.fromkeys(t for t, at in zip(incidence.tests, places, strict=True) if at is None)
-    return Listing(incidences[0].source, sorted(ids, key=_natural), {})
+    return Inventory(incidences[0].source, sorted(ids, key=_natural), {})
 
 
 def _places(
-    source: str, names: list[str], main: Listing, recorded: dict[int, str], notes: list[str]
+    source: str, names: list[str], main: Inventory, recorded: dict[int, str], notes: list[str]
 ) -> list[int | None]:
     """Each name's place among the candidates and skipped tests; real node ids are noted."""
     places = match_ids(names, [*main.ids, *main.skipped])
@@ -133,7 +133,7 @@ def _places(
     return places
 
 
-def _refuse_pooled_contexts(source: str, strays: list[str], main: Listing) -> None:
+def _refuse_pooled_contexts(source: str, strays: list[str], main: Inventory) -> None:
     """coverage.py's own `test_function` contexts pool all the cases of a parametrized test."""
     functions = list({address(t).partition("[")[0] for t in main.ids if ".py::" in t and "[" in t})
     contexts = [name for name in strays if re.fullmatch(r"\w+(\.\w+)+", name)]
@@ -146,7 +146,7 @@ def _refuse_pooled_contexts(source: str, strays: list[str], main: Listing) -> No
 
 
 def _reorder(
-    name: str, column: Column, listing: Listing, places: list[int | None], main: Listing
+    name: str, column: Column, inventory: Inventory, places: list[int | None], main: Inventory
 ) -> Column:
     rows = np.full(len(main.ids), -1)
     for row, at in enumerate(places):
@@ -154,7 +154,7 @@ def _reorder(
             rows[at] = row
     fault = column.fault
     if absent := [main.ids[at] for at in np.flatnonzero(rows < 0)]:
-        fault = f"{listing.source}: no row, and so no {quoted(name)}, for {some(absent)}"
+        fault = f"{inventory.source}: no row, and so no {quoted(name)}, for {some(absent)}"
     numbers = None if column.numbers is None else np.append(column.numbers, np.nan)[rows]
     return Column([column.cells[r] if r >= 0 else "" for r in rows], numbers, column.unit, fault)
 
@@ -178,7 +178,7 @@ def _align(incidence: Incidence, places: list[int | None], candidates: int) -> I
     return replace(incidence, matrix=gather @ incidence.matrix)
 
 
-def _unjoined(incidence: Incidence, places: list[int | None], main: Listing) -> str | None:
+def _unjoined(incidence: Incidence, places: list[int | None], main: Inventory) -> str | None:
     """Tests that did not join matter if they alone reach something, or may be candidates."""
     sizes = np.diff(incidence.matrix.indptr)
     strays = [row for row, at in enumerate(places) if at is None and sizes[row]]
@@ -201,7 +201,7 @@ def _unjoined(incidence: Incidence, places: list[int | None], main: Listing) -> 
     )
 
 
-def _unite(parts: list[Incidence], main: Listing, notes: list[str]) -> Coverage:
+def _unite(parts: list[Incidence], main: Inventory, notes: list[str]) -> Coverage:
     """One matrix over the items that depend on the selection, in a fixed order."""
     noun = parts[0].noun
     free = frozenset().union(*(part.free for part in parts))

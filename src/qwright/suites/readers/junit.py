@@ -11,12 +11,12 @@ import numpy as np
 from qwright.errors import InputError
 from qwright.files import check_limit
 from qwright.suites.readers.columns import Cells
-from qwright.suites.readers.junit_cases import Case, Group, Report, read_report
+from qwright.suites.readers.junit_cases import Report, Testcase, Testsuite, read_report
 from qwright.suites.readers.junit_ids import is_pytest, runner_name
 from qwright.suites.readers.junit_namesakes import Runs, tests_of
 from qwright.suites.readers.junit_subtests import settle_subtests
 from qwright.suites.readers.limits import MAX_TESTS
-from qwright.suites.readers.sources import Listing, quoted, some
+from qwright.suites.readers.sources import Inventory, quoted, some
 from qwright.suites.suite import Column, TimeUnit
 from qwright.wording import counted, number_text
 
@@ -26,7 +26,7 @@ _RESOLUTION = 0.001
 _NOTABLE_SETUP = 0.5
 
 
-def read_junit(paths: list[Path], notes: list[str]) -> Listing:
+def read_junit(paths: list[Path], notes: list[str]) -> Inventory:
     """The tests that ran in any of these reports."""
     source = str(paths[0]) if len(paths) == 1 else f"{len(paths):,} JUnit files"
     reports = [read_report(path, notes) for path in paths]
@@ -49,7 +49,7 @@ def read_junit(paths: list[Path], notes: list[str]) -> Listing:
     times = _times(ran, notes)
     columns = {"time": _column(times, "s", next(iter(faults), None))} | _failures(ran, notes)
     names = {test: name for test, runs in tests.items() if (name := runner_name(runs[-1][-1]))}
-    return Listing(source, list(ran), columns, skipped, True, names)
+    return Inventory(source, list(ran), columns, skipped, True, names)
 
 
 def _read_times(report: Report, notes: list[str]) -> str | None:
@@ -69,7 +69,7 @@ def _read_times(report: Report, notes: list[str]) -> str | None:
     return column.fault
 
 
-def _warn_of_shared_setup(cases: list[Case], notes: list[str]) -> None:
+def _warn_of_shared_setup(cases: list[Testcase], notes: list[str]) -> None:
     """pytest charges a shared fixture to its first user, and other runners to no test."""
     slow = [
         case
@@ -83,8 +83,8 @@ def _warn_of_shared_setup(cases: list[Case], notes: list[str]) -> None:
             f"{quoted(first.name)} ({number_text(first.seconds)} s). A selection without that test "
             "may take longer than promised; `pytest --qwright-record` measures fixtures apart."
         )
-    groups = dict.fromkeys(case.group for case in cases)
-    outside = {group: _time_outside_tests(group) for group in groups}
+    suites = dict.fromkeys(case.suite for case in cases)
+    outside = {suite: _time_outside_tests(suite) for suite in suites}
     if outside and outside[worst := max(outside, key=outside.__getitem__)] >= _NOTABLE_SETUP:
         notes.append(
             f"Shared setup is in no test's time: {quoted('/'.join(worst.names) or worst.runner)} "
@@ -93,9 +93,9 @@ def _warn_of_shared_setup(cases: list[Case], notes: list[str]) -> None:
         )
 
 
-def _time_outside_tests(group: Group) -> float:
-    stated = float(group.time) if re.fullmatch(r"\d+\.?\d*", group.time) else 0
-    outside = stated - math.fsum(case.seconds for case in group.cases)
+def _time_outside_tests(suite: Testsuite) -> float:
+    stated = float(suite.time) if re.fullmatch(r"\d+\.?\d*", suite.time) else 0
+    outside = stated - math.fsum(case.seconds for case in suite.cases)
     return outside if outside > stated / 5 else 0
 
 
@@ -134,7 +134,7 @@ def _failures(tests: dict[str, Runs], notes: list[str]) -> dict[str, Column]:
     }
 
 
-def _failed_share(run: list[Case]) -> float:
+def _failed_share(run: list[Testcase]) -> float:
     """Of one run's attempts. Only a failure is tried again."""
     *earlier, last = [case for case in run if case.outcome != "skipped"]
     failed = len(earlier) + sum(case.failed_attempts for case in run)

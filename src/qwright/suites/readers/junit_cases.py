@@ -33,7 +33,7 @@ _FAILED_SETUP = {"initializationError", "executionError", "classMethod", "TestMa
 
 
 @dataclass(eq=False)
-class Group:
+class Testsuite:
     """A testsuite element, with what it inherits from those around it."""
 
     names: tuple[str, ...] = ()
@@ -43,17 +43,17 @@ class Group:
     host: str = ""
     browser: str = ""
     time: str = ""
-    cases: list["Case"] = field(default_factory=list)
+    cases: list["Testcase"] = field(default_factory=list)
 
 
 @dataclass(slots=True, eq=False)
-class Case:
+class Testcase:
     """A testcase element."""
 
     classname: str
     name: str
     file: str
-    group: Group
+    suite: Testsuite
     time: str
     outcome: Outcome
     failed_attempts: int
@@ -65,29 +65,29 @@ class Report:
     """One file's tests, in order."""
 
     path: Path
-    cases: list[Case]
+    cases: list[Testcase]
 
 
 def read_report(path: Path, notes: list[str]) -> Report:
     """Entries that stand for no test become notes."""
     cases, uncollected, setups = [], [], []
-    for element, group in _entries(path):
+    for element, suite in _entries(path):
         name, classname = element.get("name", ""), element.get("classname", "")
         messages = {child.get("message") for child in element}
         outcome = _outcome(element)
         if element.tag != "testcase":
-            setups.append(group.names[-1] if group.names else path.name)
+            setups.append(suite.names[-1] if suite.names else path.name)
         elif "collection failure" in messages:
             uncollected.append(name)
         elif not (name + classname).strip():
             notes.append(f"{path}: an entry has no name, as when a run is interrupted; left out.")
-        elif _is_setup(classname, name, group, outcome):
+        elif _is_setup(classname, name, suite, outcome):
             setups += [f"{classname} {name}".strip()] if outcome == "failed" else []
         elif "collection skipped" not in messages:
             attempts = sum(child.tag in _ATTEMPT_TAGS for child in element)
             file, time = element.get("file", ""), element.get("time", "").strip()
-            cases.append(Case(classname, name, file, group, time, outcome, attempts))
-            group.cases.append(cases[-1])
+            cases.append(Testcase(classname, name, file, suite, time, outcome, attempts))
+            suite.cases.append(cases[-1])
     if uncollected:
         notes.append(f"pytest could not collect {some(dict.fromkeys(uncollected))}.")
     if setups:
@@ -98,34 +98,34 @@ def read_report(path: Path, notes: list[str]) -> Report:
     return Report(path, cases)
 
 
-def _entries(path: Path) -> Iterator[tuple[Element, Group]]:
+def _entries(path: Path) -> Iterator[tuple[Element, Testsuite]]:
     """Each testcase, and each failure that belongs to a suite itself."""
-    groups, open_tags = [Group()], [""]
+    suites, open_tags = [Testsuite()], [""]
     for event, element in xml_events(path):
         if event == "start":
             open_tags.append(element.tag)
             if element.tag in _SUITE_TAGS:
-                groups.append(_group(element, groups[-1]))
+                suites.append(_testsuite(element, suites[-1]))
             continue
         open_tags.pop()
         if element.tag in _SUITE_TAGS:
-            groups.pop()
+            suites.pop()
         elif element.tag == "property" and open_tags[-2] in _SUITE_TAGS:
             if re.fullmatch(r"(?i)browser\W?(full)?(name)?|capabilities", element.get("name", "")):
-                groups[-1].browser = element.get("value", "")
+                suites[-1].browser = element.get("value", "")
         elif element.tag == "testcase" or (
             element.tag in _FAILURE_TAGS and open_tags[-1] in _SUITE_TAGS
         ):
-            yield element, groups[-1]
+            yield element, suites[-1]
             element.clear()
         elif element.tag in ("system-out", "system-err"):
             element.clear()
 
 
-def _group(element: Element, outer: Group) -> Group:
+def _testsuite(element: Element, outer: Testsuite) -> Testsuite:
     name = element.get("name", "").strip()
     runner = re.fullmatch(r"(pytest)|(pytest|jest|vitest|mocha) tests", name.lower())
-    return Group(
+    return Testsuite(
         names=(*outer.names, name) if name and not runner else outer.names,
         runner=runner[1] or runner[2] if runner else outer.runner,
         maven="surefire" in element.get(_SCHEMA, ""),
@@ -148,11 +148,11 @@ def _outcome(case: Element) -> Outcome:
     return "skipped" if any(map(_SKIPPED.fullmatch, states)) else "passed"
 
 
-def _is_setup(classname: str, name: str, group: Group, outcome: Outcome) -> bool:
-    if group.runner == "pytest":
+def _is_setup(classname: str, name: str, suite: Testsuite, outcome: Outcome) -> bool:
+    if suite.runner == "pytest":
         return False
     if _HOOK.search(name) or _HOOK.search(classname):
         return True
     # Surefire names a failed setup after its class, or not at all, and vitest after its file.
-    after_suite = name == classname and name in group.names and re.fullmatch(r"\S+\.\S+", name)
+    after_suite = name == classname and name in suite.names and re.fullmatch(r"\S+\.\S+", name)
     return outcome == "failed" and bool(after_suite or not name.strip() or name in _FAILED_SETUP)

@@ -7,14 +7,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from qwright.suites.identity import clean_id
-from qwright.suites.readers.junit_cases import Case, Group, Report
+from qwright.pytest_plugin.identity import clean_id
+from qwright.suites.readers.junit_cases import Report, Testcase, Testsuite
 from qwright.suites.readers.junit_ids import is_go, is_pytest, runner_id
 from qwright.suites.readers.sources import Numbering, some
 from qwright.wording import counted
 
 # One run of a test is a list of its attempts.
-Runs = list[list[Case]]
+Runs = list[list[Testcase]]
 
 _BROWSER = re.compile(r"chrom|firefox|webkit|safari|edge", re.IGNORECASE)
 # With digits, these only tell one run from another: "17", "run-3", "2026-01-05T10", "monday".
@@ -27,8 +27,8 @@ _COMMIT = re.compile(r"[\da-f]{7,}")
 _ENOUGH_IN_COMMON = 5
 
 
-class _Entry(NamedTuple):
-    case: Case
+class _Namesake(NamedTuple):
+    case: Testcase
     report: Report
     module: str
 
@@ -36,13 +36,13 @@ class _Entry(NamedTuple):
 def tests_of(reports: list[Report], notes: list[str]) -> dict[str, Runs]:
     """Each test's runs, by id. Only namesakes get more than their runner's id."""
     ids = {case: runner_id(case) for report in reports for case in report.cases}
-    namesakes: dict[str, list[_Entry]] = defaultdict(list)
+    namesakes: dict[str, list[_Namesake]] = defaultdict(list)
     for entry in _entries(reports, ids):
         namesakes[ids[entry.case]].append(entry)
     # Runners list their files in any order, so a suite is known again by the tests in it.
     contents = Numbering[tuple[str, ...]]()
-    groups = dict.fromkeys(case.group for case in ids)
-    order = {group: contents[tuple(case.name for case in group.cases)] for group in groups}
+    suites = dict.fromkeys(case.suite for case in ids)
+    order = {suite: contents[tuple(case.name for case in suite.cases)] for suite in suites}
     tests: dict[str, Runs] = {}
     apart: list[str] = []
     for name, entries in namesakes.items():
@@ -61,25 +61,25 @@ def tests_of(reports: list[Report], notes: list[str]) -> dict[str, Runs]:
     return tests
 
 
-def _entries(reports: list[Report], ids: dict[Case, str]) -> list[_Entry]:
+def _entries(reports: list[Report], ids: dict[Testcase, str]) -> list[_Namesake]:
     """The cases with their modules. Folders that list much the same tests are one module."""
     folders = {report: report.path.resolve().parent for report in reports}
     common = os.path.commonpath(folders.values())
-    places: dict[tuple[Report, Group], str] = {}
+    places: dict[tuple[Report, Testsuite], str] = {}
     listed: dict[str, set[str]] = defaultdict(set)
     for report, folder in folders.items():
         for case in report.cases:
-            if (report, case.group) not in places:
+            if (report, case.suite) not in places:
                 # pytest's suite is a whole session, so its name says no more than a folder's.
-                session = case.group.names if is_pytest(case) else ()
-                places[report, case.group] = _label(*folder.relative_to(common).parts, *session)
-            listed[places[report, case.group]].add(ids[case])
+                session = case.suite.names if is_pytest(case) else ()
+                places[report, case.suite] = _label(*folder.relative_to(common).parts, *session)
+            listed[places[report, case.suite]].add(ids[case])
     module: dict[str, str] = {}
     for place, tests in listed.items():
         alike = (first for first in dict.fromkeys(module.values()) if _alike(tests, listed[first]))
         module[place] = next(alike, place)
     return [
-        _Entry(case, report, module[places[report, case.group]])
+        _Namesake(case, report, module[places[report, case.suite]])
         for report in reports
         for case in report.cases
     ]
@@ -96,9 +96,11 @@ def _label(*names: str) -> str:
     return "/".join(name for name in names if not all(map(_RUN_WORD.fullmatch, words[name])))
 
 
-def _tell_apart(entries: list[_Entry], order: dict[Group, int]) -> dict[tuple[str, ...], Runs]:
+def _tell_apart(
+    entries: list[_Namesake], order: dict[Testsuite, int]
+) -> dict[tuple[str, ...], Runs]:
     """The tests among namesakes, each under the labels that it needs."""
-    parts: dict[tuple[str, ...], list[_Entry]] = {(): entries}
+    parts: dict[tuple[str, ...], list[_Namesake]] = {(): entries}
     for mark in [_module] if is_pytest(entries[0].case) else _MARKS:
         for labels, part in list(parts.items()):
             if len(set(marks := mark(part))) > 1:
@@ -107,56 +109,56 @@ def _tell_apart(entries: list[_Entry], order: dict[Group, int]) -> dict[tuple[st
                     parts.setdefault((*labels, label or "unnamed"), []).append(entry)
     tests: dict[tuple[str, ...], Runs] = {}
     for labels, part in parts.items():
-        numbered = _by_position(sorted(part, key=lambda entry: order[entry.case.group]))
+        numbered = _by_position(sorted(part, key=lambda entry: order[entry.case.suite]))
         for number, runs in enumerate(numbered, start=1):
             tests[(*labels, f"#{number}") if numbered[1:] else labels] = runs
     return tests
 
 
-def _by_position(entries: list[_Entry]) -> list[Runs]:
+def _by_position(entries: list[_Namesake]) -> list[Runs]:
     """Where nothing else differs, a report's second entry is another attempt or another test."""
     tests: dict[int, Runs] = defaultdict(list)
     seen: Counter[Report] = Counter()
-    latest: dict[Group, list[Case]] = {}
+    latest: dict[Testsuite, list[Testcase]] = {}
     for case, report, _ in entries:
-        attempts = latest.get(case.group)
+        attempts = latest.get(case.suite)
         if attempts and _is_retry(case, attempts[-1]):
             attempts.append(case)
             continue
-        latest[case.group] = [case]
-        tests[seen[report]].append(latest[case.group])
+        latest[case.suite] = [case]
+        tests[seen[report]].append(latest[case.suite])
         # pytest and Go give no two tests one name, so there it is another run.
         seen[report] += not (is_pytest(case) or is_go(case))
     return list(tests.values())
 
 
-def _is_retry(case: Case, earlier: Case) -> bool:
+def _is_retry(case: Testcase, earlier: Testcase) -> bool:
     # pytest writes no failure for an attempt that it repeats; jest and its like list only the last.
-    return is_pytest(case) or (earlier.outcome == "failed" and not case.group.runner)
+    return is_pytest(case) or (earlier.outcome == "failed" and not case.suite.runner)
 
 
-def _module(entries: list[_Entry]) -> list[str]:
+def _module(entries: list[_Namesake]) -> list[str]:
     return [entry.module for entry in entries]
 
 
-def _file(entries: list[_Entry]) -> list[str]:
+def _file(entries: list[_Namesake]) -> list[str]:
     """Less the checkout's root, which changes from run to run."""
-    files = [Path((e.case.file or e.case.group.file).replace("\\", "/")) for e in entries]
+    files = [Path((e.case.file or e.case.suite.file).replace("\\", "/")) for e in entries]
     if not _differ_in_one_report(entries, files) and all(map(Path.is_absolute, files)):
         return ["/".join(file.parts[-2:]) for file in files]
     return _where_stated(entries, [file.as_posix() if file.name else "" for file in files])
 
 
-def _suite(entries: list[_Entry]) -> list[str]:
-    names = [entry.case.group.names for entry in entries]
+def _suite(entries: list[_Namesake]) -> list[str]:
+    names = [entry.case.suite.names for entry in entries]
     if _differ_in_one_report(entries, names):
         return ["/".join(path) for path in names]
     return _where_stated(entries, [_unversioned(_label(*path)) for path in names])
 
 
-def _host(entries: list[_Entry]) -> list[str]:
+def _host(entries: list[_Namesake]) -> list[str]:
     """Playwright writes the browser as the host. A machine's name changes from run to run."""
-    hosts = [entry.case.group.browser or entry.case.group.host for entry in entries]
+    hosts = [entry.case.suite.browser or entry.case.suite.host for entry in entries]
     if _differ_in_one_report(entries, hosts):
         return hosts
     return _where_stated(entries, [_unversioned(h) if _BROWSER.search(h) else "" for h in hosts])
@@ -166,14 +168,14 @@ def _unversioned(name: str) -> str:
     return re.sub(r"[ _-]?\d[\d._]*", "", name) if _BROWSER.search(name) else name
 
 
-def _where_stated(entries: list[_Entry], marks: list[str]) -> list[str]:
+def _where_stated(entries: list[_Namesake], marks: list[str]) -> list[str]:
     """That one report states a thing and another leaves it out tells no tests apart."""
     return marks if len({*marks} - {""}) > 1 or _differ_in_one_report(entries, marks) else []
 
 
-def _differ_in_one_report(entries: list[_Entry], marks: Sequence[object]) -> bool:
+def _differ_in_one_report(entries: list[_Namesake], marks: Sequence[object]) -> bool:
     reports = [entry.report for entry in entries]
     return len(set(zip(reports, marks, strict=True))) > len(set(reports))
 
 
-_MARKS: list[Callable[[list[_Entry]], list[str]]] = [_module, _file, _suite, _host]
+_MARKS: list[Callable[[list[_Namesake]], list[str]]] = [_module, _file, _suite, _host]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from qwright.suites.readers.junit_cases import Case, Report
+from qwright.suites.readers.junit_cases import Report, Testcase
 from qwright.suites.readers.junit_ids import is_go
 from qwright.suites.readers.sources import some
 from qwright.wording import counted
@@ -43,34 +43,34 @@ def settle_subtests(reports: list[Report], notes: list[str]) -> None:
         )
 
 
-def _families(report: Report) -> list[tuple[list[Case], list[Case]]]:
+def _families(report: Report) -> list[tuple[list[Testcase], list[Testcase]]]:
     """The entries of each parent that ran, with those of its direct subtests."""
-    entries: dict[_Name, list[Case]] = defaultdict(list)
+    entries: dict[_Name, list[Testcase]] = defaultdict(list)
     for case in report.cases:
         if case.outcome != "skipped" and is_go(case):
             entries[_name(case)].append(case)
-    subtests: dict[_Name, list[Case]] = defaultdict(list)
+    subtests: dict[_Name, list[Testcase]] = defaultdict(list)
     for cases in entries.values():
         if parent := next((name for name in _ancestors(cases[0]) if name in entries), None):
             subtests[parent] += cases
     return [(entries[parent], cases) for parent, cases in subtests.items()]
 
 
-def _has_own(parents: list[Case], subtests: list[Case]) -> bool:
+def _has_own(parents: list[Testcase], subtests: list[Testcase]) -> bool:
     failed = [any(case.outcome == "failed" for case in cases) for cases in (parents, subtests)]
     slow = _own_seconds(parents, subtests) > _OWN_SECONDS + _ROUNDING * len(subtests)
     return slow or failed == [True, False]
 
 
-def _own_seconds(parents: list[Case], subtests: list[Case]) -> float:
+def _own_seconds(parents: list[Testcase], subtests: list[Testcase]) -> float:
     return sum(case.seconds for case in parents) - sum(case.seconds for case in subtests)
 
 
-def _name(case: Case) -> _Name:
+def _name(case: Testcase) -> _Name:
     return case.classname, case.name
 
 
-def _ancestors(case: Case) -> list[_Name]:
+def _ancestors(case: Testcase) -> list[_Name]:
     """Nearest first."""
     parts = case.name.split("/")
     return [(case.classname, "/".join(parts[:end])) for end in range(len(parts) - 1, 0, -1)]

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from qwright.suites.identity import address
+from qwright.pytest_plugin.identity import address
 
 _JUNIT_ESCAPE = re.compile(r"#x([0-9A-F]{2})")
 # A Java method's parameter types, which may stand before an invocation's number.

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from qwright.errors import InputError
-from qwright.suites.readers.cells import MISSING, Reading
+from qwright.suites.readers.cells import MISSING, CellValue
 from qwright.suites.readers.headers import id_rank, words
 from qwright.suites.readers.sources import Incidence, incidence_of, quoted
 from qwright.suites.readers.table import Table
@@ -123,7 +123,7 @@ def _item_header(name: str) -> str:
     return joined if _FAULT_HEADER.fullmatch(joined) or _CODE_HEADER.fullmatch(joined) else ""
 
 
-def _is_hit(cell: str, reading: Reading | None) -> bool | None:
+def _is_hit(cell: str, reading: CellValue | None) -> bool | None:
     """What a mark says: a word, or 1 or 0 however it is written. None if the cell is no mark."""
     if reading and not reading.kind:
         number = reading.comma if math.isnan(reading.point) else reading.point

@@ -10,9 +10,9 @@ from qwright.files import check_limit, read_text, reading, require_utf8
 from qwright.suites.readers import coverage_py, json_data, mutation
 from qwright.suites.readers.grids import delimited_grid, workbook_grids
 from qwright.suites.readers.headers import id_rank
+from qwright.suites.readers.inventory import add_table
 from qwright.suites.readers.lcov import add_lcov
 from qwright.suites.readers.limits import MAX_FILES, MAX_STREAMED_BYTES
-from qwright.suites.readers.listing import add_table
 from qwright.suites.readers.recorded import add_recording, is_recording
 from qwright.suites.readers.sources import Sources
 from qwright.suites.readers.table import Table, find_table
@@ -62,7 +62,7 @@ def read_sources(paths: list[Path]) -> Sources:
         from qwright.suites.readers.junit import read_junit
 
         distinct = {report.resolve(): report for report in reports}
-        sources.listings.append(read_junit(list(distinct.values()), sources.notes))
+        sources.inventories.append(read_junit(list(distinct.values()), sources.notes))
     # Tables come last, since the other files' ids show which column holds theirs.
     for table in tables:
         add_table(table, sources)

@@ -16,7 +16,7 @@ from qwright.pytest_plugin.identity import split_node_id
 from qwright.pytest_plugin.recording import ARCHIVE, CHANGE, History, Recording, RecordingError
 from qwright.suites.readers.limits import MAX_COVERAGE_ENTRIES
 from qwright.suites.readers.recorded_change import find_change, saved_change
-from qwright.suites.readers.sources import Incidence, Listing, Sources, boolean_matrix
+from qwright.suites.readers.sources import Incidence, Inventory, Sources, boolean_matrix
 from qwright.suites.suite import Column, Coverage, Fixture, Suite
 from qwright.wording import counted
 
@@ -48,7 +48,9 @@ def add_recording(folder: Path, sources: Sources) -> None:
         if not ran:
             raise InputError(f"{folder}: no tests ran ({len(tests):,} skipped)")
         skipped = [test for test in tests if test not in ran]
-        sources.listings.append(Listing(str(folder), list(ran), _columns(ran.values()), skipped))
+        sources.inventories.append(
+            Inventory(str(folder), list(ran), _columns(ran.values()), skipped)
+        )
         # Every test alone covers its own body, so counting that would keep them all.
         own = {split_node_id(test)[0] for test in tests}
         paths = [p for p in recording.paths if p not in own and Path(p).name != "conftest.py"]

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from qwright.files import check_limit
+from qwright.pytest_plugin.identity import clean_id
 from qwright.pytest_plugin.recording import Recording
-from qwright.suites.identity import clean_id
 from qwright.suites.readers.limits import MAX_COVERAGE_ENTRIES
 from qwright.suites.suite import Column
 
@@ -19,7 +19,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass
-class Listing:
+class Inventory:
     """Tests with their columns, from a table or from JUnit XML."""
 
     source: str
@@ -51,7 +51,7 @@ class Incidence:
 class Sources:
     """Everything that was read."""
 
-    listings: list[Listing] = field(default_factory=list)
+    inventories: list[Inventory] = field(default_factory=list)
     incidences: list[Incidence] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     recordings: dict[Path, Recording] = field(default_factory=dict)

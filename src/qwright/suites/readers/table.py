@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice, takewhile
 
 from qwright.errors import InputError
-from qwright.suites.readers.cells import MISSING, UNIT_SECONDS, Reading, read_cell
+from qwright.suites.readers.cells import MISSING, UNIT_SECONDS, CellValue, read_cell
 from qwright.suites.readers.columns import Cells
 from qwright.suites.readers.grids import Grid
 from qwright.suites.readers.headers import header_unit, id_rank, names_measure, words
@@ -61,7 +61,7 @@ class Table:
                 values.append(int(number) if number.is_integer() else number)
         return values
 
-    def _is_label(self, cell: str, reading: Reading | None) -> bool:
+    def _is_label(self, cell: str, reading: CellValue | None) -> bool:
         """Text that a number would lose: a word, "007", a time of day, or the list "1,2"."""
         if reading is None:
             return not MISSING.fullmatch(cell)

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from qwright.errors import InputError
 from qwright.files import check_limit
-from qwright.suites.identity import address, clean_id
+from qwright.pytest_plugin.identity import address, clean_id
 from qwright.suites.readers import matrices
 from qwright.suites.readers.headers import id_rank, names_measure, words
 from qwright.suites.readers.limits import MAX_TESTS
-from qwright.suites.readers.sources import Listing, Sources, quoted
+from qwright.suites.readers.sources import Inventory, Sources, quoted
 from qwright.suites.readers.table import Table
 
 _SCOPES = {"classname": ".", "class": ".", "file": "::"}
@@ -24,7 +24,7 @@ def add_table(table: Table, sources: Sources) -> None:
         sources.incidences.append(incidence)
         return
     check_limit(table.grid.source, len(table.numbers), MAX_TESTS, "tests")
-    known = {address(test) for listing in sources.listings for test in listing.ids}
+    known = {address(test) for inventory in sources.inventories for test in inventory.ids}
     known |= {address(test) for incidence in sources.incidences for test in incidence.tests}
     name = _id_column(table, known)
     if name is None and len(table.cells) == 1 and not next(iter(table.cells.values())).numeric:
@@ -45,7 +45,7 @@ def add_table(table: Table, sources: Sources) -> None:
     sources.incidences += incidences
     columns = {other: table.column(other) for other in others if other not in used}
     if columns or not incidences:
-        sources.listings.append(Listing(table.grid.source, ids, columns))
+        sources.inventories.append(Inventory(table.grid.source, ids, columns))
 
 
 def _id_column(table: Table, known: Set[str]) -> str | None:
