@@ -9,11 +9,12 @@ from qwright.model.conflict import minimal_conflict
 from qwright.record.evidence import Reference
 from qwright.suites.groups import barred_rows, members
 from qwright.suites.model import SelectionModel, build_model, inclusive_bound
+from qwright.suites.naming import amount_text, group_name, percent_text, rule_name
 from qwright.suites.readback import quantity_text
 from qwright.suites.requirement import COUNT, SHARD, Constraint, Requirement, Sense, Term
 from qwright.suites.suite import Suite, TimeUnit
-from qwright.suites.totals import broken_rules, group_name, rule_name, suite_total
-from qwright.suites.units import amount_text, share_text, unit_of
+from qwright.suites.totals import broken_rules, suite_total
+from qwright.suites.units import unit_of
 from qwright.wording import listed
 
 Solve = Callable[[Model], Reference]
@@ -106,7 +107,7 @@ def _attainable(
         amount = amount_text(best.objective + 0.0, unit_of(limit.of, suite, time_unit))
         if limit.relative:
             share = best.objective / suite_total(suite, limit.of, limit.under)
-            amount += f" ({share_text(round(share, 5))})"
+            amount += f" ({percent_text(round(share, 5))})"
         amounts.append(f"as {'low' if sense == 'min' else 'high'} as {amount}")
         proven &= best.proven
     given = (

@@ -16,10 +16,11 @@ from qwright.suites.groups import (
     prerequisites,
     scopes,
 )
+from qwright.suites.naming import group_name, rule_name
 from qwright.suites.paths import tests_under
 from qwright.suites.requirement import CHANGE, COUNT, SHARD, Constraint, Group, Requirement
 from qwright.suites.suite import Suite
-from qwright.suites.totals import group_name, rule_name, suite_total
+from qwright.suites.totals import suite_total
 from qwright.wording import listed
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz import process
 from scipy.sparse import csr_array
 
 from qwright.errors import RequirementError
@@ -96,8 +97,6 @@ def scopes(suite: Suite, of: str, under: str | None = None, per: str | None = No
 
 def nothing_under(path: str, suite: Suite, coverage: Coverage | None) -> str:
     """The question to ask about a path that fits no test, or no covered item."""
-    from rapidfuzz import process
-
     files = {file for file, _ in places(coverage)} if coverage else set(test_files(suite))
     known = sorted(files - {""} or suite.ids)
     nearest = process.extractOne(path, known, score_cutoff=70)
@@ -110,7 +109,7 @@ def _labels(per: str, suite: Suite, coverage: Coverage | None) -> list[Sequence[
     if coverage is None and per in suite.columns:
         return [[cell.strip()] for cell in suite.text(per)]
     if per in ("file", "folder"):
-        files = [f for f, line in places(coverage)] if coverage else test_files(suite)
+        files = [file for file, _ in places(coverage)] if coverage else test_files(suite)
         return [
             [file if per == "file" else file and (posixpath.dirname(file) or ".")] for file in files
         ]

@@ -20,13 +20,13 @@ from qwright.suites.groups import (
     prerequisites,
     scopes,
 )
+from qwright.suites.naming import rule_name
 from qwright.suites.requirement import COUNT, SHARD, Comparison, Constraint, Requirement, Term
 from qwright.suites.suite import Suite, TimeUnit
 from qwright.suites.totals import (
     TOLERANCE,
     WHOLE_TOLERANCE,
     is_whole,
-    rule_name,
     suite_total,
     whole_of,
 )
@@ -49,9 +49,8 @@ class SelectionModel(Model):
         for name, limit in _named_limits(requirement, suite, time_unit).items():
             for scope in scopes(suite, limit.of, limit.under, limit.per):
                 self._limit(limit, scope, name)
-        for name, rule in {
-            rule_name(r, suite, time_unit): r for r in requirement.each_test
-        }.items():
+        conditions = {rule_name(rule, suite, time_unit): rule for rule in requirement.each_test}
+        for name, rule in conditions.items():
             if barred := barred_rows(rule, suite):
                 self.require(total(run[row] for row in barred) <= 0, name=name)
         for row in required_tests(suite, requirement.include):

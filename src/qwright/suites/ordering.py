@@ -1,15 +1,13 @@
 """An order that finds faults early, and its APFD: the average percentage of faults detected."""
 
-import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from qwright.suites.groups import coverage_of, prerequisites, rows_of
 from qwright.suites.requirement import Priority, Requirement
 from qwright.suites.suite import Suite
+from qwright.suites.tradeoff import greedy_cover
 
 # Once all is covered, the rest are ordered as if nothing were, this many times over.
 _ROUNDS = 10
@@ -59,26 +57,10 @@ def _by_priority(order: Priority, suite: Suite, rows: list[int]) -> list[int]:
     ordered: dict[int, None] = {}
     for _ in range(_ROUNDS):
         rest = [row for row in rows if row not in ordered]
-        ordered |= dict.fromkeys(_covering(coverage.matrix, costs, rest))
+        picks = greedy_cover(costs[rest], coverage.matrix[rest]) if rest else {}
+        ordered |= {rest[at]: None for at in picks}
     worth = np.diff(coverage.matrix.indptr) / costs
     return list(ordered | dict.fromkeys(sorted(rows, key=lambda row: -worth[row])))
-
-
-def _covering(matrix: csr_array, costs: NDArray[np.float64], rows: list[int]) -> Iterator[int]:
-    """The test that adds most for its cost, again and again, until none adds anything."""
-    left = np.ones(matrix.shape[1], bool)
-    # A test's gain only falls, so it is worked out again only when it comes first.
-    queue = sorted((-np.inf, row) for row in rows)
-    while queue:
-        _, row = heapq.heappop(queue)
-        items = matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
-        if not (gain := left[items].sum() / costs[row]):
-            continue
-        if queue and (-gain, row) > queue[0]:
-            heapq.heappush(queue, (-gain, row))
-        else:
-            left[items] = False
-            yield row
 
 
 def _by_fixture(rows: list[int], suite: Suite) -> list[int]:

@@ -2,7 +2,9 @@
 
 from qwright.suites.groups import barred_rows, coverage_of, is_change, is_column, members, scopes
 from qwright.suites.model import inclusive_bound
+from qwright.suites.naming import BOUNDS, amount_text, group_name, percent_text
 from qwright.suites.requirement import (
+    CHANGE,
     COUNT,
     SHARD,
     Condition,
@@ -13,8 +15,8 @@ from qwright.suites.requirement import (
     Term,
 )
 from qwright.suites.suite import SECONDS, Suite, TimeUnit
-from qwright.suites.totals import group_name, is_counted, total_of
-from qwright.suites.units import BOUNDS, amount_text, share_text, time_column, unit_of
+from qwright.suites.totals import is_counted, total_of
+from qwright.suites.units import time_column, unit_of
 from qwright.wording import counted, listed, number_text
 
 _UNITS: dict[TimeUnit, str] = {"ms": "milliseconds", "s": "seconds", "min": "minutes", "h": "hours"}
@@ -102,7 +104,7 @@ def _limit(
         groups = len(scopes(suite, limit.of, limit.under, limit.per))
         amount = _amount(limit.value, unit) + ", or all that it has" * (limit.op == ">=")
         if limit.relative:
-            amount = f"{share_text(limit.value)} of what the whole suite has there"
+            amount = f"{percent_text(limit.value)} of what the whole suite has there"
         return f"For each {limit.per} ({groups:,} in this data), {rule} {amount}."
     rule = f"On each of {counted(requirement.shards or 1, 'worker')}, {rule}" if limit.per else rule
     rule = rule[0].upper() + rule[1:]
@@ -114,7 +116,7 @@ def _limit(
     if is_counted(suite, limit.of):
         op, value = inclusive_bound(limit, suite)
     absolute = f"{BOUNDS[op]} {_amount(value, unit)}"
-    return f"{rule} {share_text(limit.value)} of the whole suite's {whole}: {absolute}."
+    return f"{rule} {percent_text(limit.value)} of the whole suite's {whole}: {absolute}."
 
 
 def _group(tests: Group, suite: Suite, time_unit: TimeUnit | None) -> str:
@@ -131,7 +133,7 @@ def _order(order: Priority, suite: Suite) -> str:
 
 
 def _change(under: str | None, suite: Suite) -> str:
-    [scope] = scopes(suite, "change", under)
+    [scope] = scopes(suite, CHANGE, under)
     assert scope.matrix is not None
     if not scope.matrix.nnz:
         return "Nothing that a test reaches has changed since the recording."

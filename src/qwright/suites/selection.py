@@ -11,12 +11,13 @@ from qwright.pytest_plugin.shards import split
 from qwright.suites.cheapest import cheapest_equal
 from qwright.suites.groups import coverage_of, is_change, is_column, prerequisites, scopes
 from qwright.suites.model import selected_in, shards_in
+from qwright.suites.naming import amount_text
 from qwright.suites.ordering import apfd, in_order
 from qwright.suites.requirement import Requirement
 from qwright.suites.runners import write_filters
 from qwright.suites.suite import SECONDS, Suite, TimeUnit
 from qwright.suites.totals import broken_rules, total_of
-from qwright.suites.units import amount_text, time_column, unit_of
+from qwright.suites.units import time_column, unit_of
 from qwright.wording import counted, listed, share_text
 
 SELECTED = "selected.txt"

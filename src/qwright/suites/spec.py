@@ -12,6 +12,7 @@ from rapidfuzz import fuzz, process
 from qwright.errors import InputError, RequirementError
 from qwright.record.folder import SPEC_FILE
 from qwright.suites.grounding import ground
+from qwright.suites.naming import BOUNDS
 from qwright.suites.requirement import (
     Condition,
     Constraint,
@@ -23,7 +24,6 @@ from qwright.suites.requirement import (
 )
 from qwright.suites.spec_amounts import read_value, write_value
 from qwright.suites.suite import Suite, TimeUnit
-from qwright.suites.units import BOUNDS
 from qwright.wording import listed
 from qwright.yaml_file import load_yaml
 

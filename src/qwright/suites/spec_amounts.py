@@ -4,18 +4,15 @@ import re
 from decimal import Decimal
 from typing import Any
 
+from qwright.suites.readers.cells import TRUTH
 from qwright.suites.suite import SECONDS, Suite, TimeUnit
-from qwright.suites.units import unit_of
+from qwright.suites.units import UNIT_SPELLINGS, unit_of
 
 _NUMBER = r"(?:\d{1,20}(?:\.\d{1,400})?|\.\d{1,20})(?:e[-+]?\d{1,3})?"
-_UNITS: dict[TimeUnit, str] = {
-    "ms": "milliseconds?|msecs?|ms",
-    "s": "seconds?|secs?|s",
-    "min": "minutes?|mins?|m",
-    "h": "hours?|hrs?|h",
+_SECONDS = {
+    name: Decimal(str(SECONDS[unit])) for unit, names in UNIT_SPELLINGS.items() for name in names
 }
-_TIME = re.compile(rf"({_NUMBER}) ?({'|'.join(_UNITS.values())}) ?")
-_FLAGS = {"true": 1, "yes": 1, "false": 0, "no": 0}
+_TIME = re.compile(rf"({_NUMBER}) ?({'|'.join(_SECONDS)}) ?")
 
 
 def read_value(
@@ -28,8 +25,8 @@ def read_value(
     plain = " ".join(text.casefold().split())
     if re.fullmatch(f"[-+]?{_NUMBER}", plain):
         return {"value": float(plain)}
-    if plain in _FLAGS and not of_a_total:
-        return {"value": _FLAGS[plain]}
+    if plain in TRUTH and not of_a_total:
+        return {"value": TRUTH[plain]}
     if percent := re.fullmatch(f"({_NUMBER}) ?%", plain):
         share = float(Decimal(percent[1]) / 100)
         if of_a_total:
@@ -40,8 +37,8 @@ def read_value(
     if not plain or _TIME.sub("", plain[:200]) or len(plain) > 200:
         raise ValueError(f"cannot read {text!r:.60}. Write as in 1500, 0.5, 90% or 1 h 30 min.")
     if unit := unit_of(of, suite, time_unit):
-        seconds = sum(Decimal(n) * _seconds_in(name) for n, name in _TIME.findall(plain))
-        return {"value": float(seconds / _seconds_in(unit))}
+        seconds = sum(Decimal(n) * _SECONDS[name] for n, name in _TIME.findall(plain))
+        return {"value": float(seconds / _SECONDS[unit])}
     if of in (*suite.columns, *suite.coverages, "count", "change"):
         raise ValueError(f"{text!r} is a time, and {of} is not known to be one.")
     return {"value": 0}
@@ -57,8 +54,3 @@ def write_value(
     unit = unit_of(of, suite, time_unit)
     stated = unit and (suite.time_unit(of) or time_unit is None)
     return f"{number} {unit}" if stated and value >= 0 else number
-
-
-def _seconds_in(name: str) -> Decimal:
-    unit = next(unit for unit, names in _UNITS.items() if re.fullmatch(names, name))
-    return Decimal(str(SECONDS[unit]))

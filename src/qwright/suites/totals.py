@@ -20,9 +20,9 @@ from qwright.suites.groups import (
     rows_of,
     scopes,
 )
-from qwright.suites.requirement import COUNT, SHARD, Condition, Constraint, Group, Requirement
-from qwright.suites.suite import Suite, TimeUnit
-from qwright.suites.units import BOUNDS, amount_text, share_text, unit_of
+from qwright.suites.naming import rule_name
+from qwright.suites.requirement import COUNT, SHARD, Constraint, Requirement
+from qwright.suites.suite import Suite
 from qwright.wording import number_text
 
 Flags = NDArray[np.bool_]
@@ -165,30 +165,3 @@ def _total(
     if not setups and not (numbers % 1).any():
         return sum(map(int, numbers.tolist()))
     return math.fsum([*numbers.tolist(), *setups])
-
-
-def rule_name(rule: Constraint | Condition, suite: Suite, time_unit: TimeUnit | None = None) -> str:
-    """A limit in short, such as "time <= 600 s"."""
-    amount = amount_text(rule.value, unit_of(rule.of, suite, time_unit))
-    if isinstance(rule, Condition):
-        return f"each test's {rule.of} {rule.op} {amount}"
-    subject = rule.of + f" by {rule.times} tests" * (rule.times > 1)
-    subject += f" under {rule.under}" * bool(rule.under) + f" per {rule.per}" * bool(rule.per)
-    return f"{subject} {rule.op} {share_text(rule.value) if rule.relative else amount}"
-
-
-def group_name(tests: str | Group, suite: Suite, time_unit: TimeUnit | None = None) -> str:
-    """An id, or a group in words, such as "the tests under tests/api that are marked slow"."""
-    if isinstance(tests, str):
-        return tests
-    traits = [f"that are marked {tests.marker}"] * bool(tests.marker)
-    traits += [f"that run {tests.covers}"] * bool(tests.covers)
-    if tests.of and tests.value is not None:
-        value = tests.value
-        if not isinstance(value, str):
-            value = amount_text(value, unit_of(tests.of, suite, time_unit))
-        bound = "" if tests.op == "==" else f"{BOUNDS[tests.op]} "
-        traits.append(f"whose {tests.of} is {bound}{value}")
-    return " ".join(
-        filter(None, ["the tests", tests.path and f"under {tests.path}", " and ".join(traits)])
-    )

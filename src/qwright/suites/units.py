@@ -1,19 +1,18 @@
-"""Which columns hold time, in which unit, and how amounts are written for people."""
+"""Which columns hold time, and in which unit."""
 
 import re
+import unicodedata
 
-from qwright.suites.requirement import Comparison
 from qwright.suites.suite import Suite, TimeUnit
-from qwright.wording import number_text
 
-BOUNDS: dict[Comparison, str] = {
-    "<=": "at most",
-    ">=": "at least",
-    "==": "exactly",
-    "<": "less than",
-    ">": "more than",
+# How a requirement may spell each unit, in words or in its file.
+UNIT_SPELLINGS: dict[TimeUnit, list[str]] = {
+    "ms": ["milliseconds", "millisecond", "msecs", "msec", "ms"],
+    "s": ["seconds", "second", "secs", "sec", "s"],
+    "min": ["minutes", "minute", "mins", "min", "m"],
+    "h": ["hours", "hour", "hrs", "hr", "h"],
 }
-TIME_WORDS = frozenset({"time", "times", "duration", "runtime", "elapsed", "walltime", "exectime"})
+_TIME_WORDS = frozenset({"time", "times", "duration", "runtime", "elapsed", "walltime", "exectime"})
 # "times failed" and "time created" are not durations.
 _NOT_A_DURATION = frozenset(
     {"failed", "run", "executed", "passed", "created", "start", "end", "stamp", "since"}
@@ -22,7 +21,8 @@ _NOT_A_DURATION = frozenset(
 
 def name_words(name: str) -> list[str]:
     """The words of a header, however it joins them: avgRunTime_ms gives avg, run, time, ms."""
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    return re.findall(r"[^\W_]+", spaced.casefold())
 
 
 def unit_of(name: str, suite: Suite, time_unit: TimeUnit | None = None) -> TimeUnit | None:
@@ -45,18 +45,8 @@ def time_column(suite: Suite, time_unit: TimeUnit | None = None) -> str | None:
     return "time" if "time" in sound else next(iter(sound), None)
 
 
-def amount_text(value: float, unit: str | None) -> str:
-    """A number with its unit, if it has one."""
-    return f"{number_text(value)} {unit}" if unit else number_text(value)
-
-
-def share_text(share: float) -> str:
-    """A share as a percentage."""
-    return f"{share * 100:.6g}%"
-
-
 def _named_like_time(name: str) -> bool:
     words = name_words(name)
     if words[-2:] == ["run", "time"] or words[:2] == ["run", "time"]:
         return True
-    return not TIME_WORDS.isdisjoint(words) and _NOT_A_DURATION.isdisjoint(words)
+    return not _TIME_WORDS.isdisjoint(words) and _NOT_A_DURATION.isdisjoint(words)

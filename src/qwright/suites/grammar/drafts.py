@@ -1,5 +1,6 @@
 """What is understood of a text that is refused, and what is left to ask."""
 
+import textwrap
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -9,13 +10,19 @@ from qwright.suites.grammar.context import ClauseError, Context
 from qwright.suites.grammar.hedges import check_hedges
 from qwright.suites.grammar.limits import read_limits
 from qwright.suites.grammar.objective import read_objective
-from qwright.suites.grammar.sentences import Chain, Gap
+from qwright.suites.grammar.parser import Parser
+from qwright.suites.grammar.quantities import Quantities
+from qwright.suites.grammar.refusals import FILE_CAN, example, question_about
+from qwright.suites.grammar.sentences import Chain, Gap, read_clauses
 from qwright.suites.grammar.statements import Aside, Fixed, Goal, Limit, Scale, Weights
 from qwright.suites.requirement import Group, Requirement
+from qwright.suites.spec import partial_draft
+from qwright.wording import listed
 
 Read = TypeVar("Read")
 
 _MOST_TRIES = 8
+_MOST_QUESTIONS, _QUESTIONS_SAID = 20, 4
 
 
 def fixed_tests(chain: Chain, context: Context, *, runs: bool) -> list[str | Group]:
@@ -30,7 +37,37 @@ def fixed_tests(chain: Chain, context: Context, *, runs: bool) -> list[str | Gro
     return list(named)
 
 
-class Draft:
+def add_draft(
+    refusal: RequirementError, parser: Parser, quantities: Quantities, known: set[str]
+) -> None:
+    """Add to a refusal what was understood, each question that is left, and a draft of the two."""
+    gaps: list[Gap] = []
+    draft = _Draft(Context(parser, quantities, read_clauses(parser, gaps)), gaps)
+    unplaced: list[tuple[str, str]] = []
+    sentences = [str(refusal)] * bool(str(refusal))
+    for gap in draft.gaps:
+        words = parser.quote(gap.start, gap.end)
+        asked = len(unplaced) < _MOST_QUESTIONS
+        question = gap.question or (question_about(parser, gap, quantities, known) if asked else "")
+        unplaced.append((words, question))
+        short = textwrap.shorten(words, 200, placeholder=" ...")
+        sentences.append(gap.question or f'Cannot place "{short}". {question}')
+    if str(refusal) and str(refusal) not in (question for _, question in unplaced):
+        unplaced.append((" ".join(parser.text.split()), str(refusal)))
+    sentences = list(dict.fromkeys(sentences))
+    if more := len(sentences[_QUESTIONS_SAID:]):
+        sentences[_QUESTIONS_SAID:] = [f"The draft asks about {more:,} more."]
+    if draft.clauses:
+        sentences.append(f"Understood: {listed(draft.clauses)}.")
+    elif not str(refusal) and FILE_CAN not in sentences[0]:
+        sentences.append(f'A wording that works on this data: "{example(quantities)}"')
+    if not str(refusal):
+        sentences.append("For free wording, name a language model with --model.")
+    refusal.args = (" ".join(sentences),)
+    refusal.draft = partial_draft(draft.keys, unplaced, quantities.suite, quantities.time_unit)
+
+
+class _Draft:
     """Reads each part of a requirement by itself, and sets aside the clauses that stop it."""
 
     def __init__(self, context: Context, gaps: list[Gap]) -> None:

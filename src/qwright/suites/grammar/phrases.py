@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain
 
 from qwright.suites.grammar.parser import Matches, Parser, Rules
 from qwright.suites.grammar.quantities import OTHER_UNITS
 from qwright.suites.grammar.statements import NEGATED, TEST_COUNT, Amount, Quantity
 from qwright.suites.grammar.tokens import SENTENCE_ENDS, split
 from qwright.suites.requirement import Comparison
+from qwright.suites.suite import SECONDS
+from qwright.suites.units import UNIT_SPELLINGS
 
 RULES = Rules()
 rule = RULES.add
@@ -27,14 +30,8 @@ RULES.constants(
     "part",
     {2: "half", 3: "third | thirds", 4: "quarter | quarters", 5: "fifth | fifths", 10: "tenth"},
 )
-_TIME_UNITS = {
-    0.001: "ms | msec | millisecond | milliseconds",
-    1.0: "s | sec | secs | second | seconds",
-    60.0: "m | min | mins | minute | minutes",
-    3600.0: "h | hr | hrs | hour | hours",
-}
-_UNIT_WORDS = {*OTHER_UNITS, *split(" ".join(_TIME_UNITS.values()))}
-RULES.constants("time_unit", _TIME_UNITS)
+_UNIT_WORDS = {*OTHER_UNITS, *chain(*UNIT_SPELLINGS.values())}
+RULES.constants("time_unit", {SECONDS[u]: " | ".join(names) for u, names in UNIT_SPELLINGS.items()})
 for _spelling, _unit in OTHER_UNITS.items():
     RULES.constants("other_unit", {_unit: _spelling})
 RULES.word_class("PERCENT", "'%' | percent | per cent | pct")

@@ -1,6 +1,5 @@
 """A requirement in plain words into its meaning, with no language model."""
 
-import textwrap
 from collections.abc import Iterator
 
 from pydantic import BaseModel
@@ -16,27 +15,24 @@ from qwright.suites.grammar import (
     phrases,
 )
 from qwright.suites.grammar.context import Context
-from qwright.suites.grammar.drafts import Draft, fixed_tests
+from qwright.suites.grammar.drafts import add_draft, fixed_tests
 from qwright.suites.grammar.hedges import check_hedges
 from qwright.suites.grammar.limits import read_limits
 from qwright.suites.grammar.names import TestNames, match_list
 from qwright.suites.grammar.objective import read_objective
 from qwright.suites.grammar.parser import TOO_MANY_PARTS, Matches, Parser, Rules, Terminal
 from qwright.suites.grammar.quantities import Quantities, stem
-from qwright.suites.grammar.refusals import FILE_CAN, example, kind_of_refusal, question_about
-from qwright.suites.grammar.sentences import Chain, Gap, UnplacedError, read_clauses
+from qwright.suites.grammar.refusals import example, kind_of_refusal
+from qwright.suites.grammar.sentences import Chain, UnplacedError, read_clauses
 from qwright.suites.grammar.spelling import with_repairs
 from qwright.suites.grammar.statements import Aside, Fixed, Goal, Indifferent, Unit
 from qwright.suites.grammar.tokens import tokenize
 from qwright.suites.grounding import ground
 from qwright.suites.requirement import Requirement
-from qwright.suites.spec import partial_draft
 from qwright.suites.suite import SECONDS, Suite, TimeUnit
 from qwright.suites.totals import is_counted
-from qwright.wording import listed
 
 LONGEST_TEXT = 20_000
-_MOST_QUESTIONS, _QUESTIONS_SAID = 20, 4
 _PARTS = (lexicon, phrases, goal_clauses, limit_clauses, each_test_clauses, fixed_clauses, asides)
 GRAMMAR = Rules().include(*(part.RULES for part in _PARTS))
 _QUICK = ("digits", "name", "all_code", "adjective", "id", "label", "labelled", "REGRESSION")
@@ -73,11 +69,11 @@ def read_requirement(text: str, suite: Suite, time_unit: TimeUnit | None = None)
                 stuck.append((parser, error.at))
             except RequirementError as error:
                 if str(error) != TOO_MANY_PARTS:
-                    _help(error, parser, quantities, known)
+                    add_draft(error, parser, quantities, known)
                 raise
         parser, at = max(stuck, key=lambda place: place[0].tokens[place[1]].start)
         refusal = RequirementError("", kind_of_refusal(parser, at, quantities, known))
-        _help(refusal, parser, quantities, known)
+        add_draft(refusal, parser, quantities, known)
     except RecursionError:
         refusal = RequirementError(TOO_MANY_PARTS)
     raise refusal
@@ -101,36 +97,6 @@ def _read(context: Context) -> Reading:
     ground(requirement, quantities.suite)
     _check_that_it_chooses(requirement, quantities)
     return Reading(requirement=requirement, notes=list(dict.fromkeys(context.notes)))
-
-
-def _help(
-    refusal: RequirementError, parser: Parser, quantities: Quantities, known: set[str]
-) -> None:
-    """Add to a refusal what was understood, each question that is left, and a draft of the two."""
-    gaps: list[Gap] = []
-    draft = Draft(Context(parser, quantities, read_clauses(parser, gaps)), gaps)
-    unplaced: list[tuple[str, str]] = []
-    sentences = [str(refusal)] * bool(str(refusal))
-    for gap in draft.gaps:
-        words = parser.quote(gap.start, gap.end)
-        asked = len(unplaced) < _MOST_QUESTIONS
-        question = gap.question or (question_about(parser, gap, quantities, known) if asked else "")
-        unplaced.append((words, question))
-        short = textwrap.shorten(words, 200, placeholder=" ...")
-        sentences.append(gap.question or f'Cannot place "{short}". {question}')
-    if str(refusal) and str(refusal) not in (question for _, question in unplaced):
-        unplaced.append((" ".join(parser.text.split()), str(refusal)))
-    sentences = list(dict.fromkeys(sentences))
-    if more := len(sentences[_QUESTIONS_SAID:]):
-        sentences[_QUESTIONS_SAID:] = [f"The draft asks about {more:,} more."]
-    if draft.clauses:
-        sentences.append(f"Understood: {listed(draft.clauses)}.")
-    elif not str(refusal) and FILE_CAN not in sentences[0]:
-        sentences.append(f'A wording that works on this data: "{example(quantities)}"')
-    if not str(refusal):
-        sentences.append("For free wording, name a language model with --model.")
-    refusal.args = (" ".join(sentences),)
-    refusal.draft = partial_draft(draft.keys, unplaced, quantities.suite, quantities.time_unit)
 
 
 def _parsers(text: str, quantities: Quantities, targets: set[str]) -> Iterator[Parser]:

@@ -10,10 +10,10 @@ from qwright.suites.grammar.quantities import Quantities, stem
 from qwright.suites.grammar.sentences import Gap, is_mark
 from qwright.suites.grammar.tokens import Token
 from qwright.suites.grounding import unknown_test
+from qwright.suites.naming import amount_text
 from qwright.suites.requirement import COUNT
 from qwright.suites.suite import Suite
 from qwright.suites.totals import total_of
-from qwright.suites.units import amount_text
 from qwright.wording import listed
 
 _LONGEST_QUOTE = 40  # tokens

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from qwright.suites.readers.cells import MISSING, CellValue, decimal_marks, read_cell
-from qwright.suites.readers.headers import names_time, words
+from qwright.suites.readers.headers import names_time
 from qwright.suites.readers.sources import quoted
 from qwright.suites.suite import SECONDS, Column, TimeUnit
+from qwright.suites.units import name_words
 
 _UNITS: dict[float | None, TimeUnit] = {size: unit for unit, size in SECONDS.items()}
 
@@ -69,7 +70,7 @@ class _ColumnReader:
     def __init__(self, cells: Cells, marks: set[str], separator: str) -> None:
         self.marks, self.separator = marks, separator
         self.stated_unit = cells.stated_unit
-        self.header = words(cells.header)
+        self.header = name_words(cells.header)
         readings = [reading for reading in cells.readings.values() if reading]
         self.kinds = {reading.kind for reading in readings} - {""}
         self.timed = bool(self.stated_unit or "time" in self.kinds or "clock" in self.kinds)

@@ -1,9 +1,9 @@
 """What a column's name says about it."""
 
 import re
-import unicodedata
 
 from qwright.suites.readers.cells import UNIT_SECONDS
+from qwright.suites.units import name_words
 
 _TIME_WORDS = {"time", "times", "duration", "durations", "runtime", "elapsed", "dauer", "zeit"}
 _MEASURE_WORDS = _TIME_WORDS | {"cost", "rate", "priority", "weight", "value", "failures"}
@@ -19,34 +19,28 @@ _ID_NAMES = [
 ]
 
 
-def words(header: str) -> list[str]:
-    """The words of a header, however it joins them: "execTime (ms)" has three."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", header))
-    return re.findall(r"[^\W_]+", spaced.lower())
-
-
 def id_rank(header: str) -> int | None:
     """How surely a header names the tests' ids, 0 being surest; None if it does not."""
-    joined = "".join(words(header))
+    joined = "".join(name_words(header))
     return next((rank for rank, name in enumerate(_ID_NAMES) if name.fullmatch(joined)), None)
 
 
 def names_time(header: str) -> bool:
     """Whether a header speaks of time."""
-    return not _TIME_WORDS.isdisjoint(words(header))
+    return not _TIME_WORDS.isdisjoint(name_words(header))
 
 
 def names_measure(header: str) -> bool:
     """Whether a header names something that tests are commonly measured by."""
-    return not _MEASURE_WORDS.isdisjoint(words(header))
+    return not _MEASURE_WORDS.isdisjoint(name_words(header))
 
 
 def header_unit(header: str, others: list[str]) -> float | None:
     """The seconds in the unit of time that a header states."""
-    *before, last = words(header) or [""]
+    *before, last = name_words(header) or [""]
     if "per" in before or (re.search(r"/\s*\w+\W*$", header) and not names_time(header)):
         return None
-    if last in ("min", "m") and any(words(other) == [*before, "max"] for other in others):
+    if last in ("min", "m") and any(name_words(other) == [*before, "max"] for other in others):
         return None
     if last == "m":
         return 60.0 if names_time(header) else None

@@ -8,10 +8,11 @@ from qwright.errors import InputError
 from qwright.files import check_limit
 from qwright.pytest_plugin.identity import address, clean_id
 from qwright.suites.readers import matrices
-from qwright.suites.readers.headers import id_rank, names_measure, words
+from qwright.suites.readers.headers import id_rank, names_measure
 from qwright.suites.readers.limits import MAX_TESTS
 from qwright.suites.readers.sources import Inventory, Sources, quoted
 from qwright.suites.readers.table import Table
+from qwright.suites.units import name_words
 
 _SCOPES = {"classname": ".", "class": ".", "file": "::"}
 _DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d\d")
@@ -53,7 +54,9 @@ def _id_column(table: Table, known: Set[str]) -> str | None:
     ranks = {name: rank for name in table.cells if (rank := id_rank(name)) is not None}
     # "tests" over numbers is a count.
     ranks = {
-        n: r for n, r in ranks.items() if not (table.cells[n].numeric and words(n)[-1][-1] == "s")
+        n: r
+        for n, r in ranks.items()
+        if not (table.cells[n].numeric and name_words(n)[-1][-1] == "s")
     }
     # One value in every row names a batch, not a test; and tests with ids may share a name.
     named = sorted(ranks, key=lambda name: (_is_constant(table, name), ranks[name]))
@@ -105,7 +108,7 @@ def _ids(table: Table, name: str) -> list[str]:
         # A test's name need only be distinct within its class or file.
         for scope, joiner in _SCOPES.items():
             for cells in (
-                c.cells for other, c in table.cells.items() if "".join(words(other)) == scope
+                c.cells for other, c in table.cells.items() if "".join(name_words(other)) == scope
             ):
                 ids = [
                     clean_id(a + joiner + b) if a else b for a, b in zip(cells, ids, strict=True)

@@ -1,8 +1,8 @@
 """Joins what the files say about each test into one suite, and reports what did not join."""
 
+import posixpath
 import re
 from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -259,10 +259,7 @@ def _natural(item: str) -> tuple[str, int, str]:
 
 def _without_common_folder(items: list[str]) -> list[str]:
     """Absolute paths say where the tests ran, which the reader of a report does not need."""
-    shared = "".join(
-        a for a, _ in takewhile(lambda p: p[0] == p[1], zip(min(items), max(items), strict=False))
-    )
-    folder = re.match(r"(/|[A-Za-z]:[/\\])(.*[/\\])?", shared)
+    folder = re.match(r"(/|[A-Za-z]:[/\\])(.*[/\\])?", posixpath.commonprefix(items))
     return [item[folder.end() :] for item in items] if folder else items
 
 

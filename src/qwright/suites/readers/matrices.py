@@ -8,9 +8,10 @@ from pathlib import Path
 
 from qwright.errors import InputError
 from qwright.suites.readers.cells import MISSING, CellValue
-from qwright.suites.readers.headers import id_rank, words
+from qwright.suites.readers.headers import id_rank
 from qwright.suites.readers.sources import Incidence, incidence_of, quoted
 from qwright.suites.readers.table import Table
+from qwright.suites.units import name_words
 
 _HITS = {"x", "✓", "✔", "y", "k", "killed", "detected", "covered", "fail", "failed", "timeout"}
 _HITS |= {"timedout", "timed_out"}
@@ -67,7 +68,7 @@ def pair_rows(table: Table) -> Incidence | None:
     others = table.cells.keys() - {test, item, *outcomes, *files}
     if any(table.cells[name].numeric for name in others) and "muta" not in item.lower():
         return None
-    plural = any(word.endswith("s") for word in words(item))
+    plural = any(word.endswith("s") for word in name_words(item))
     if plural or (len(set(tests)) == len(tests) and others):
         return None
     if files:
@@ -119,7 +120,7 @@ def _matrix_groups(table: Table, names: list[str]) -> list[list[str]]:
 
 
 def _item_header(name: str) -> str:
-    joined = "".join(words(name))
+    joined = "".join(name_words(name))
     return joined if _FAULT_HEADER.fullmatch(joined) or _CODE_HEADER.fullmatch(joined) else ""
 
 

@@ -14,6 +14,7 @@ from qwright.pytest_plugin.identity import clean_id
 from qwright.pytest_plugin.recording import Recording
 from qwright.suites.readers.limits import MAX_COVERAGE_ENTRIES
 from qwright.suites.suite import Column
+from qwright.wording import listed
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -88,9 +89,7 @@ class Numbering(dict[Key, int]):
 
 def some(names: Iterable[str], shown: int = 3) -> str:
     """The first few names, for a message."""
-    names = list(names)
-    listed = ", ".join(quoted(name) for name in names[:shown])
-    return listed + (f" and {len(names) - shown:,} more" if len(names) > shown else "")
+    return listed(map(quoted, names), shown + 1)
 
 
 def quoted(text: str) -> str:

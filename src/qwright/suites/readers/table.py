@@ -10,9 +10,10 @@ from qwright.errors import InputError
 from qwright.suites.readers.cells import MISSING, UNIT_SECONDS, CellValue, read_cell
 from qwright.suites.readers.columns import Cells
 from qwright.suites.readers.grids import Grid
-from qwright.suites.readers.headers import header_unit, id_rank, names_measure, words
+from qwright.suites.readers.headers import header_unit, id_rank, names_measure
 from qwright.suites.readers.sources import quoted
 from qwright.suites.suite import Column
+from qwright.suites.units import name_words
 from qwright.wording import counted
 
 _SUMMARY = re.compile(r"((grand |sub-?)?totals?|sum|summe|gesamt|average)( \(.*\))?:?", re.I)
@@ -103,7 +104,7 @@ def find_table(grid: Grid) -> Table:
             table.unnamed_first = table.unnamed_first if table.cells else name
         if name in table.cells:
             raise InputError(f"{grid.source}: two columns are named {quoted(name)}; rename one")
-        unit = UNIT_SECONDS.get("".join(words(_at(units, index)))) or header_unit(name, header)
+        unit = UNIT_SECONDS.get("".join(name_words(_at(units, index)))) or header_unit(name, header)
         table.cells[name] = Cells(name, cells, unit)
     return table
 
@@ -168,7 +169,7 @@ def _check_widths(grid: Grid, header: list[str], body: dict[int, list[str]]) -> 
 
 
 def _is_units_row(row: list[str]) -> bool:
-    units = ["".join(words(cell)) for cell in row if cell]
+    units = ["".join(name_words(cell)) for cell in row if cell]
     bare = not row[0] or row[0].lower() in ("-", "unit", "units") or row[0][0] in "(["
     return bare and any(unit in UNIT_SECONDS for unit in units) and not any(map(read_cell, row))
 

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from qwright.errors import InputError
+from qwright.files import ENCODING
 from qwright.suites.readers.coverage_py import RECORD_COMMAND
 
 _PYTHON = f"give the .coverage file of `{RECORD_COMMAND}`"
@@ -53,5 +54,5 @@ def no_tests_named(path: Path, kind: str) -> InputError:
 
 
 def _start(path: Path) -> str:
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
+    with path.open(encoding=ENCODING, errors="replace") as file:
         return file.read(4096)
