@@ -11,7 +11,9 @@ from support.small_suite import best_selection, write_suite
 
 from qwright.errors import InputError
 from qwright.mcp_server.jobs import ToolJobs
+from qwright.mcp_server.readback import read_back
 from qwright.mcp_server.replies import PAGE, reply
+from qwright.model import Model, between, total
 from qwright.record.folder import read_record
 
 mcp = pytest.importorskip("mcp")
@@ -79,6 +81,10 @@ def test_an_agent_selects_tests():
         assert "20 s" in " ".join(found["understood"])
         assert found["folder"].startswith("qwright-runs")
         assert await answer(client, "read_run", folder=found["folder"]) == found
+        slow = await answer(
+            client, "select_tests", spec=SPEC, data=data, solver="exact", time_unit="ms"
+        )
+        assert "milliseconds" in " ".join(slow["understood"])
         misspelt = {"term": SPEC["terms"]}
         assert "'terms' meant" in await refusal(client, "select_tests", spec=misspelt, data=data)
 
@@ -93,7 +99,11 @@ def test_an_agent_solves_a_builder_and_can_cancel(examples):
         model = {"builder": BUILDER, "data": ["suite.csv"]}
         solved = await answer(client, "solve_model", **model, solver="exact")
         assert list(solved["solution"]) == best_selection()
-        assert "budget" in solved["understood"][0]
+        goal, ranges, budget = solved["understood"]
+        assert goal.startswith("Maximize ")
+        assert ranges.startswith("Whole, from 0 to 1: ")
+        assert budget.startswith("budget: ")
+        assert budget.endswith(" <= 20")
 
         shutil.rmtree("qwright-runs")
         shutil.copy(examples / "models/workshop.lp", ".")
@@ -110,6 +120,27 @@ def test_an_agent_solves_a_builder_and_can_cancel(examples):
         assert read_record(folder).status == "interrupted"
 
     converse(talk)
+
+
+def test_a_model_is_said_back_with_its_numbers_and_stays_short():
+    model = Model()
+    crates, tons = model.integer("crates"), model.continuous("tons", 0, 2.5)
+    model.minimize(1234567.5 * crates - tons)
+    model.require(between(1, crates + tons, 9), "load")
+    model.require(crates == 3, "load")
+    model.require(2 * crates == 4, "wish", weight=7)
+    assert read_back(model) == [
+        "Minimize 1234567.5*crates + -1*tons",
+        "Whole, from 0 to inf: crates",
+        "Continuous, from 0 to 2.5: tons",
+        "load (the first of 2): 1*crates + 1*tons >= 1 and <= 9",
+        "wish: 2*crates == 4, or each unit costs 7",
+    ]
+    many = model.binaries(f"x{i}" for i in range(500))
+    for limit in range(100):
+        model.require(total(many) <= limit)
+    assert read_back(model)[-1] == "And 90 further constraint names."
+    assert len("".join(read_back(model))) < 4000
 
 
 def test_compiling_estimating_and_checking_a_circuit(examples):

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import signal
 import sys
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 import qwright
 from qwright.errors import InputError, QwrightError
 from qwright.files import write_atomically
+from qwright.mcp_server.readback import read_back
 from qwright.mcp_server.replies import PAGE, Reply, reply, shortened
 from qwright.model import Model
 from qwright.record.folder import default_folder
@@ -33,7 +35,7 @@ class ToolJobs:
 
         paths = list(map(self._inside, files))
         if len(paths) == 1 and not _MODEL_SUFFIXES.isdisjoint(paths[0].suffixes):
-            return _read_back(qwright.read_model(paths[0]))
+            return "\n".join(read_back(qwright.read_model(paths[0])))
         try:
             suite = read_suite(paths)
         except InputError as error:
@@ -115,16 +117,12 @@ class ToolJobs:
 
 def _reply(result: Result, model: Model | None = None) -> Reply:
     stored = result.model_dump(mode="json")
-    return reply(stored | ({"understood": [_read_back(model)]} if model else {}), result.summary())
-
-
-def _read_back(model: Model) -> str:
-    from qwright.workflows.application.optimization import Optimization
-
-    return Optimization(model).describe()
+    return reply(stored | ({"understood": read_back(model)} if model else {}), result.summary())
 
 
 def main(request: Path, answer: Path) -> None:
+    # A cancelled job ends as after Ctrl-C. SIGINT itself is ignored under a host in the background.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     progress = logging.getLogger("qwright")
     progress.addHandler(logging.StreamHandler())
     progress.setLevel(logging.INFO)

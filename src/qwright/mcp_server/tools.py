@@ -77,7 +77,8 @@ class Tools:
         ] = None,
     ) -> str:
         """Say what files hold: a test suite's columns, units, coverage and markers (JUnit XML,
-        tables, coverage data, a pytest recording), a model file, or data for a builder."""
+        tables, coverage data, a pytest recording), a model file, or data for a builder. In a
+        recording, flaky is passed only on a retry; failed_recently is in the last five runs."""
         return str(await self._do(context, "describe_data", files=files, find=find))
 
     async def select_tests(
@@ -87,11 +88,16 @@ class Tools:
         data: Data,
         solver: Solver = "qaoa",
         seconds: Seconds = None,
+        time_unit: Annotated[
+            Literal["ms", "s", "min", "h"] | None,
+            Field(description="Of a time column that states none. Seconds are assumed."),
+        ] = None,
     ) -> Reply:
         """Select, order or shard tests. Example spec: {"terms": [{"of": "time", "sense": "min"}],
         "constraints": [{"of": "coverage", "op": ">=", "value": "90%"}]}. Write times with their
-        unit, as "10 min". `pytest --qwright-select=FOLDER` runs the selection."""
-        settings = _settings(solver, seconds)
+        unit, as "10 min". Of equally good selections you get the quickest, so a budget may stay
+        unspent. `pytest --qwright-select=FOLDER` runs it; add `--qwright-shard=I/N` for a shard."""
+        settings = _settings(solver, seconds) | {"time_unit": time_unit}
         return Reply(**await self._do(context, "run", spec=spec, data=data, **settings))
 
     async def solve_model(

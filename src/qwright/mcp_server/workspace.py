@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -16,7 +15,7 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
 # How long a cancelled job has to stop its solvers and to say so in its record.
-_GRACE_SECONDS = 5
+_GRACE_SECONDS = 30
 
 
 class Workspace:
@@ -55,7 +54,7 @@ async def _follow(process: Process, context: Context[Any, Any]) -> str:
             await context.report_progress(steps, message=line)
     except anyio.get_cancelled_exc_class():
         with anyio.move_on_after(_GRACE_SECONDS, shield=True):
-            process.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)
+            process.terminate()
             await process.wait()
         raise
     return line

@@ -264,11 +264,11 @@ class Expr:
 
     def __repr__(self) -> str:
         words = [
-            "*".join([f"{c:g}", *(self.variables[i].name for i in monomial)])
+            "*".join([f"{c:.15g}", *(self.variables[i].name for i in monomial)])
             for monomial, c in self.terms.items()
         ]
-        words += [f"{w:g}*({Expr(self.variables, terms)})**2" for w, terms in self.squares]
-        words += [f"{w:g}*maximum{parts}" for w, parts in self.extremes]
+        words += [f"{w:.15g}*({Expr(self.variables, terms)})**2" for w, terms in self.squares]
+        words += [f"{w:.15g}*maximum{parts}" for w, parts in self.extremes]
         words += [f"covered({len(cover.weights)} items)" for cover in self.covers]
         return " + ".join(words) or "0"
 
