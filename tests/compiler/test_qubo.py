@@ -1,4 +1,5 @@
 import math
+import re
 from itertools import pairwise, product
 
 import numpy as np
@@ -113,8 +114,11 @@ def test_a_qiskit_key_is_read_from_the_right():
     model.minimize(dot([-3, 1, 2], x))
     decoder = Decoder.model_validate_json(compile_model(model).decoder.model_dump_json())
     assert model.evaluate(decoder.decode("001")) == model.evaluate(decoder.decode("0 01")) == -3
-    with pytest.raises(InputError, match="3 bits, each 0 or 1"):
-        decoder.decode([1, -1, 1])
+    for wrong in [1, -1, 1], "0x1", "021", "01":
+        with pytest.raises(InputError, match="3 bits, each 0 or 1"):
+            decoder.decode(wrong)
+    with pytest.raises(InputError, match=re.escape(f"the bit {decoder.bits[2]!r}")):
+        decoder.decode(dict.fromkeys(decoder.bits[:2], 0))
 
 
 def test_the_offset_survives_every_export():

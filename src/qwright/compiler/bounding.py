@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from qwright.compiler.arrays import Floats
+from qwright.compiler.lowering import stack
 from qwright.model import Expr, Model
 from qwright.model.bounds import infer_bounds, require_bounds
 from qwright.model.parts import LARGEST_INTEGER
@@ -83,9 +83,5 @@ def _linear_rows(model: Model, cutoff: float | None = None) -> tuple[Any, ...]:
     if cutoff is not None:
         rows.append((model.sign * model.objective, -math.inf, model.sign * cutoff))
     rows = [row for row in rows if row[0].is_linear]
-    matrix = sparse.dok_array((len(rows), len(model.variables)))
-    for row, (expr, _, _) in enumerate(rows):
-        for i in expr.support():
-            matrix[row, i] = expr.terms[i,]
-    lower, upper = ([row[side] - row[0].constant for row in rows] for side in (1, 2))
-    return matrix.tocsr(), lower, upper
+    matrix, constants = stack([expr.terms for expr, _, _ in rows], len(model.variables))
+    return matrix, [row[1] for row in rows] - constants, [row[2] for row in rows] - constants

@@ -55,12 +55,9 @@ def discrete_form(model: Model, steps: Steps | None = None) -> DiscreteForm:
         images[number] = substitute(image, images.__getitem__)
     # The counts keep to their ranges, and elimination has made rows of the other ranges.
     restate(elimination.model, target, images)
-    defined = [model.variables[i].name for i in sorted(elimination.images)]
-    notes = (
-        [f"No bits go to the continuous {listed(defined)}: the other variables decide the value."]
-        if defined
-        else []
-    )
+    notes = []
+    if defined := listed(model.variables[i].name for i in sorted(elimination.images)):
+        notes += [f"No bits go to the continuous {defined}: the other variables decide the value."]
     for step in dict.fromkeys(grids.values()):
         names = [name for name in grids if grids[name] == step]
         notes.append(
@@ -114,7 +111,8 @@ class _Elimination:
     def _by_equality(self, i: int) -> bool:
         rows = [c for c in self._rows(i) if c.lower == c.upper and _can_solve(c, i)]
         for row in sorted(rows, key=lambda c: (not c.expr.is_linear, len(c.expr.terms))):
-            if self._replace(i, _solved(row, i, row.lower), {row: None}):
+            freed = replace(row, lower=-math.inf, upper=math.inf)
+            if self._replace(i, _solved(row, i, row.lower), {row: freed}):
                 return True
         return False
 
@@ -138,7 +136,7 @@ class _Elimination:
                 continue
             if limits and self._replace(i, (maximum if down else minimum)(limits), remains):
                 return True
-        if cost or any(math.isfinite(c.lower) or math.isfinite(c.upper) for c in rows):
+        if cost or any(map(_has_bound, rows)):
             return False
         return self._replace(i, as_expr(0), {})
 
@@ -148,10 +146,8 @@ class _Elimination:
                 self._supports[row] = row.expr.support()
         return [row for row in self.model.constraints if i in self._supports[row]]
 
-    def _replace(
-        self, i: int, value: Expr, changed: Mapping[Constraint, Constraint | None]
-    ) -> bool:
-        """Put `value` for a variable, after changing or dropping the rows that it came from."""
+    def _replace(self, i: int, value: Expr, changed: Mapping[Constraint, Constraint]) -> bool:
+        """Put `value` for a variable, after loosening the rows that it came from."""
         model = self.model
 
         def rewritten(expr: Expr) -> Expr:
@@ -159,27 +155,31 @@ class _Elimination:
                 return expr
             return substitute(expr, lambda j: value if j == i else model.variable(j))
 
+        rows = {row: changed.get(row, row) for row in self._rows(i)}
         try:
-            kept = {row: changed.get(row, row) for row in self._rows(i)}
-            rows = {
-                old: new
-                and (new.lower > -math.inf or new.upper < math.inf)
-                and replace(new, expr=rewritten(new.expr))
-                for old, new in kept.items()
+            kept = {
+                old: replace(new, expr=rewritten(new.expr))
+                for old, new in rows.items()
+                if _has_bound(new)
             }
             objective = rewritten(model.objective)
             images = {j: rewritten(image) for j, image in self.images.items()}
         except ModelError:  # A maximum cannot be put into every product.
             return False
-        model.constraints = [new for row in model.constraints if (new := rows.get(row, row))]
+        model.constraints = [
+            kept.get(c, c) for c in model.constraints if c in kept or c not in rows
+        ]
         model.objective, self.images = objective, images | {i: value}
         self._open.remove(i)
         return True
 
 
 def _without(expr: Expr, i: int) -> Expr:
-    terms = {monomial: c for monomial, c in expr.terms.items() if monomial != (i,)}
-    return Expr(expr.variables, terms, expr.squares, expr.covers, expr.extremes)
+    return expr.with_terms({monomial: c for monomial, c in expr.terms.items() if monomial != (i,)})
+
+
+def _has_bound(row: Constraint) -> bool:
+    return row.lower > -math.inf or row.upper < math.inf
 
 
 def _can_solve(row: Constraint, i: int) -> bool:

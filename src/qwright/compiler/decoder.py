@@ -35,8 +35,10 @@ class Decoder(BaseModel, frozen=True):
     def decode(self, bits: Sequence[int] | Mapping[str, int] | str) -> dict[str, Any]:
         """Return values by name, from bits in order, bits by name, or a Qiskit counts key."""
         if isinstance(bits, str):
-            bits = [int(digit) for digit in reversed(bits.replace(" ", ""))]
+            bits = ["01".find(digit) for digit in reversed(bits.replace(" ", ""))]
         elif isinstance(bits, Mapping):
+            if missing := [name for name in self.bits if name not in bits]:
+                raise InputError(f"Decoding needs a value for the bit {missing[0]!r}.")
             bits = [bits[name] for name in self.bits]
         if len(bits) != len(self.bits) or not set(bits) <= {0, 1}:
             raise InputError(f"Decoding needs {len(self.bits)} bits, each 0 or 1.")

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from qwright.compiler.arrays import ArrayProblem, Floats, Squares
-from qwright.compiler.grid import common_step
-from qwright.compiler.penalties import Shape
+from qwright.compiler.grid import MOST_EXACT_STEPS, common_step
+from qwright.compiler.penalties import UnitPenalty
 
 
 @dataclass(frozen=True)
@@ -31,21 +31,21 @@ class Products:
         constants = squares.offsets.copy()
         for k in range(len(weights)):
             values = matrix.data[matrix.indptr[k] : matrix.indptr[k + 1]]
-            if step := common_step(np.append(values, constants[k]), 2**22):
+            if step := common_step(np.append(values, constants[k]), MOST_EXACT_STEPS):
                 values[:], constants[k] = np.rint(values / step), round(constants[k] / step)
                 weights[k] *= step**2
         return cls(weights, matrix, constants, np.zeros(len(weights)), np.full(len(weights), -1))
 
     @classmethod
-    def of_penalties(cls, shapes: list[Shape], weights: list[float], size: int) -> Products:
-        squares = [square for shape in shapes for square in shape.squares]
+    def of_penalties(cls, units: list[UnitPenalty], weights: list[float], size: int) -> Products:
+        squares = [square for unit in units for square in unit.squares]
         shifts = np.array([square.adjacent for square in squares], dtype=float)
         entries = (
             [value for square in squares for value in square.coefficients],
             [bit for square in squares for bit in square.bits],
             np.cumsum([0, *(len(square.bits) for square in squares)]),
         )
-        owners = np.array([k for k, shape in enumerate(shapes) for _ in shape.squares], dtype=int)
+        owners = np.array([k for k, unit in enumerate(units) for _ in unit.squares], dtype=int)
         return cls(
             np.array(weights)[owners] / (1 + shifts),
             sparse.csr_array(entries, shape=(len(squares), size), dtype=float),
@@ -75,14 +75,14 @@ class Products:
         return matrix, math.fsum(self.weights * self.constants * (self.constants - self.shifts))
 
 
-def predict_couplings(problem: ArrayProblem, shapes: list[Shape]) -> int:
+def predict_couplings(problem: ArrayProblem, units: list[UnitPenalty]) -> int:
     """Bound the number of couplings; exact unless terms overlap or cancel."""
     shared = problem.pairs.nnz // 2
     shared += sum(math.comb(length, 2) for length in np.diff(problem.squares.matrix.indptr))
     with_slack = 0
-    for shape in shapes:
-        for square in shape.squares:
-            own = math.comb(len(square.bits) - shape.slack_bits, 2)
+    for unit in units:
+        for square in unit.squares:
+            own = math.comb(len(square.bits) - unit.slack_bits, 2)
             shared += own
             with_slack += math.comb(len(square.bits), 2) - own
     return int(min(shared, math.comb(problem.size, 2)) + with_slack)

@@ -5,6 +5,8 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
+# Coefficients are squared and weighted, and a float holds whole numbers only up to 2**53.
+MOST_EXACT_STEPS = 2**22
 # Sums such as 0.1 + 0.2 are off by a few units in the last place; this forgives about 400.
 _NOISE = 1e-13
 

@@ -11,15 +11,19 @@ from scipy import sparse
 
 from qwright.compiler.arrays import ArrayProblem, Floats, Point, Squares
 from qwright.compiler.decoder import Decoder
-from qwright.compiler.reductions.base import reduce
-from qwright.compiler.reductions.coverage import ExpandCoverage
-from qwright.compiler.reductions.degree import ReduceDegree
-from qwright.compiler.reductions.extremes import RemoveExtremes
-from qwright.compiler.reductions.integers import EncodeIntegers
-from qwright.compiler.reductions.products import NameProducts
-from qwright.compiler.reductions.soft import PriceSoftConstraints
+from qwright.compiler.reductions.coverage import expand_coverage
+from qwright.compiler.reductions.degree import reduce_degree
+from qwright.compiler.reductions.extremes import remove_extremes
+from qwright.compiler.reductions.integers import encode_integers
+from qwright.compiler.reductions.products import name_products
+from qwright.compiler.reductions.soft import price_soft_constraints
 from qwright.model import Cover, Expr, Model
-from qwright.model.constraint import ABSOLUTE_ROUNDING, CONTINUOUS_TOLERANCE, ROUNDING
+from qwright.model.constraint import (
+    ABSOLUTE_ROUNDING,
+    CONTINUOUS_TOLERANCE,
+    MOST_WHOLE_ROUNDING,
+    ROUNDING,
+)
 from qwright.model.parts import LARGEST_INTEGER, Terms
 
 
@@ -65,17 +69,16 @@ class LoweredModel:
 
 def lower(model: Model, as_bits: bool = True) -> LoweredModel:
     """Rewrite a model over bits if it is wanted or has no others, and else keep its variables."""
-    reduced = RemoveExtremes().apply(PriceSoftConstraints().apply(model))
+    reduced, _ = remove_extremes(price_soft_constraints(model))
     if as_bits or all(variable.is_binary for variable in reduced.variables):
-        reduced, decoder = reduce(reduced, [EncodeIntegers(), ReduceDegree()])
-        decoder = decoder.model_copy(
-            update={"variables": decoder.variables[: len(model.variables)]}
-        )
+        reduced, encodings = encode_integers(reduced)
+        reduced = reduce_degree(reduced)
+        own = encodings[: len(model.variables)]
+        decoder = Decoder(sign=model.sign, bits=reduced.names, variables=own)
         return LoweredModel(model, as_arrays(reduced).simplified(), decoder)
-    naming = NameProducts()
-    problem = as_arrays(naming.apply(ExpandCoverage().apply(reduced)))
-    products = [(product, *pair) for pair, product in naming.products.items()]
-    problem = replace(problem, products=np.array(products, np.intp).reshape(-1, 3))
+    reduced, named = name_products(expand_coverage(reduced))
+    products = np.array([(product, *pair) for pair, product in named.items()], np.intp)
+    problem = replace(as_arrays(reduced), products=products.reshape(-1, 3))
     return LoweredModel(model, problem, None)
 
 
@@ -89,7 +92,7 @@ def as_arrays(model: Model) -> ArrayProblem:
     linear, quadratic = _split_by_degree(objective.terms, size)
     covering = [c for c in model.constraints if c.expr.covers]
     constraints = covering + [c for c in model.constraints if not c.expr.covers]
-    rows, constants = _stack([constraint.expr.terms for constraint in constraints], size)
+    rows, constants = stack([constraint.expr.terms for constraint in constraints], size)
     bounds = np.array([[c.lower for c in constraints], [c.upper for c in constraints]]) - constants
     items, weights = _items([objective, *(c.expr for c in covering)], size)
     continuous = np.array([variable.is_continuous for variable in model.variables], bool)
@@ -102,7 +105,7 @@ def as_arrays(model: Model) -> ArrayProblem:
         pairs=sign * (quadratic + quadratic.T).tocsr(),
         squares=Squares(
             np.array([sign * square.weight for square in objective.squares], dtype=float),
-            *_stack([square.terms for square in objective.squares], size),
+            *stack([square.terms for square in objective.squares], size),
         ),
         items=items,
         item_costs=sign * weights[0],
@@ -110,7 +113,7 @@ def as_arrays(model: Model) -> ArrayProblem:
         rows=rows,
         lower=bounds[0],
         upper=bounds[1],
-        tolerances=rounding.clip(max=1e-3)
+        tolerances=rounding.clip(max=MOST_WHOLE_ROUNDING)
         + CONTINUOUS_TOLERANCE / 2 * (abs(rows) @ continuous > 0),
         low=ranges[0].copy(),
         high=ranges[1].copy(),
@@ -132,7 +135,7 @@ def _split_by_degree(terms: Terms, size: int) -> tuple[Floats, sparse.csr_array]
     return linear, sparse.csr_array(entries, shape=(size, size))
 
 
-def _stack(sums: Sequence[Terms], size: int) -> tuple[sparse.csr_array, Floats]:
+def stack(sums: Sequence[Terms], size: int) -> tuple[sparse.csr_array, Floats]:
     """Linear sums as the rows of a matrix, and their constants."""
     rows = [row for row, terms in enumerate(sums) for monomial in terms if monomial]
     columns = [monomial[0] for terms in sums for monomial in terms if monomial]

@@ -25,33 +25,33 @@ class SquaredSum:
 
 
 @dataclass(frozen=True)
-class Shape:
-    """A penalty before it is weighted. Its slack bits are numbered from `first_slack`."""
+class UnitPenalty:
+    """A constraint's penalty at the weight 1."""
 
     form: Form
     squares: list[SquaredSum]
     slack_bits: int = 0
 
 
-def shape_penalty(row: Row, first_slack: int) -> Shape:
-    """Choose the form with the fewest extra bits."""
+def unit_penalty(row: Row, first_slack: int) -> UnitPenalty:
+    """Choose the form with the fewest extra bits, which are numbered from `first_slack`."""
     if row.is_impossible:
-        return Shape("impossible", [SquaredSum([], [], 1)])
+        return UnitPenalty("impossible", [SquaredSum([], [], 1)])
     if not row.directions:
-        return Shape("none", [])
+        return UnitPenalty("none", [])
     bits, coefficients = row.bits.tolist(), row.coefficients.tolist()
     width = row.upper - row.lower
     if width <= 1:
         square = SquaredSum(bits, coefficients, -row.lower, adjacent=width == 1)
-        return Shape("adjacent" if width else "equality", [square])
+        return UnitPenalty("adjacent" if width else "equality", [square])
     if conflicts := _conflicts(row):
-        return Shape("conflicts", conflicts)
+        return UnitPenalty("conflicts", conflicts)
     # Two adjacent values cost nothing, so one bit serves a clause of three or four literals.
     short = width <= 3
     slack = [width - 1] if short else binary_weights(width)
     bits += range(first_slack, first_slack + len(slack))
     coefficients += [-weight for weight in slack]
-    return Shape("slack", [SquaredSum(bits, coefficients, -row.lower, short)], len(slack))
+    return UnitPenalty("slack", [SquaredSum(bits, coefficients, -row.lower, short)], len(slack))
 
 
 def _conflicts(row: Row) -> list[SquaredSum]:

@@ -18,14 +18,13 @@ from qwright.compiler.continuous import DiscreteForm, Steps, discrete_form
 from qwright.compiler.decoder import Decoder
 from qwright.compiler.expansion import Products, predict_couplings
 from qwright.compiler.lowering import as_arrays
-from qwright.compiler.penalties import Form, Shape, shape_penalty
+from qwright.compiler.penalties import Form, UnitPenalty, unit_penalty
 from qwright.compiler.reading import read_model
-from qwright.compiler.reductions.base import reduce
-from qwright.compiler.reductions.coverage import ExpandCoverage
-from qwright.compiler.reductions.degree import ReduceDegree
-from qwright.compiler.reductions.extremes import RemoveExtremes
-from qwright.compiler.reductions.integers import EncodeIntegers
-from qwright.compiler.reductions.soft import PriceSoftConstraints
+from qwright.compiler.reductions.coverage import expand_coverage
+from qwright.compiler.reductions.degree import reduce_degree
+from qwright.compiler.reductions.extremes import remove_extremes
+from qwright.compiler.reductions.integers import encode_integers
+from qwright.compiler.reductions.soft import price_soft_constraints
 from qwright.compiler.rows import Row, scale_rows
 from qwright.compiler.weights import Proof, Prover
 from qwright.errors import InputError
@@ -90,21 +89,15 @@ def compile_model(
     model = model if isinstance(model, Model) else read_model(model)
     form = discrete_form(model, steps)
     discrete, notes = bounded(form.model)
-    reductions = [
-        PriceSoftConstraints(),
-        RemoveExtremes(),
-        ExpandCoverage(),
-        EncodeIntegers(),
-        ReduceDegree(),
-    ]
-    reduced, decoder = reduce(discrete, reductions)
-    notes += [note for reduction in reductions for note in reduction.notes]
+    reduced, roundings = remove_extremes(price_soft_constraints(discrete))
+    reduced, encodings = encode_integers(expand_coverage(reduced))
+    reduced = reduce_degree(reduced)
     problem = as_arrays(reduced)
     rows = scale_rows(problem, [constraint.name for constraint in reduced.constraints])
-    shapes = _shape_penalties(rows, reduced)
-    _refuse_if_too_large(problem, shapes, len(reduced.variables), max_couplings)
-
+    units = _unit_penalties(rows, reduced)
     size = len(reduced.variables)
+    _refuse_if_too_large(problem, units, size, max_couplings)
+
     squares = Products.of_squares(problem.squares)
     objective, constant = squares.expand()
     objective += sparse.triu(problem.pairs, format="csr")
@@ -112,20 +105,23 @@ def compile_model(
     prover = Prover(problem, objective, rows)
     chosen = _checked(weights or {}, rows)
     penalties = [
-        _penalty(row, shape, prover.prove(row), chosen.get(row.name))
-        for row, shape in zip(rows, shapes, strict=True)
+        _penalty(row, unit, prover.prove(row), chosen.get(row.name))
+        for row, unit in zip(rows, units, strict=True)
     ]
-    products = Products.of_penalties(shapes, [penalty.weight for penalty in penalties], size)
+    products = Products.of_penalties(units, [penalty.weight for penalty in penalties], size)
     matrix, offset = products.expand()
     objective.resize(matrix.shape)
     return Qubo(
         matrix=matrix + objective,
         offset=problem.constant + constant + offset,
-        decoder=decoder.model_copy(
-            update={"bits": reduced.names, **_definitions(model, form, discrete)}
+        decoder=Decoder(
+            sign=model.sign,
+            bits=reduced.names,
+            variables=encodings[: len(discrete.variables)],
+            **_definitions(model, form, discrete),
         ),
         penalties=penalties,
-        notes=form.notes + notes + _notes(rows, penalties),
+        notes=form.notes + notes + roundings + _notes(rows, penalties),
         products=products.joined(squares),
     )
 
@@ -143,19 +139,21 @@ def _definitions(model: Model, form: DiscreteForm, encoded: Model) -> dict[str, 
     return {"format": 2, "definitions": json.loads(defining.to_json()), "steps": form.steps}
 
 
-def _shape_penalties(rows: list[Row], model: Model) -> list[Shape]:
+def _unit_penalties(rows: list[Row], model: Model) -> list[UnitPenalty]:
     """Choose each row's penalty, adding its slack bits to the model."""
-    shapes, seen = [], Counter[str]()
+    units, seen = [], Counter[str]()
     for row in rows:
-        shapes.append(shape_penalty(row, first_slack=len(model.variables)))
-        for _ in range(shapes[-1].slack_bits):
+        units.append(unit_penalty(row, first_slack=len(model.variables)))
+        for _ in range(units[-1].slack_bits):
             model.binary(model.unused_name(f"{row.name}.slack{seen[row.name]}"))
             seen[row.name] += 1
-    return shapes
+    return units
 
 
-def _refuse_if_too_large(problem: ArrayProblem, shapes: list[Shape], bits: int, most: int) -> None:
-    couplings = predict_couplings(problem, shapes)
+def _refuse_if_too_large(
+    problem: ArrayProblem, units: list[UnitPenalty], bits: int, most: int
+) -> None:
+    couplings = predict_couplings(problem, units)
     if couplings > most:
         raise InputError(
             f"The QUBO would have {bits:,} bits and up to {couplings:,} couplings; the limit is "
@@ -176,14 +174,14 @@ def _checked(weights: Mapping[str, float], rows: list[Row]) -> Mapping[str, floa
     return weights
 
 
-def _penalty(row: Row, shape: Shape, proof: Proof, chosen: float | None) -> Penalty:
+def _penalty(row: Row, unit: UnitPenalty, proof: Proof, chosen: float | None) -> Penalty:
     return Penalty(
         constraint=row.name,
-        form=shape.form,
+        form=unit.form,
         weight=proof.weight if chosen is None else chosen,
         threshold=proof.threshold,
         reason=proof.reason if chosen is None else f"Set by the user. {proof.reason}",
-        slack_bits=shape.slack_bits,
+        slack_bits=unit.slack_bits,
         scale=float(f"{1 / row.step:.12g}"),
     )
 

@@ -10,7 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from qwright.compiler.formats.highs import build_model
+from qwright.compiler.formats.highs import parse_model
 from qwright.compiler.formats.lp import prepare_lp
 from qwright.compiler.formats.mps import prepare_mps
 from qwright.compiler.formats.objects import from_object
@@ -79,4 +79,4 @@ def _read(content: bytes, suffix: str, name: str) -> Model:
         if int(float(found[0])) != int(found[0]):
             line = 1 + prepared.text.count("\n", 0, found.start())
             raise prepared.fault(line, f"{found[0]} has too many digits to be kept exactly")
-    return build_model(prepared, name)
+    return parse_model(prepared, name)

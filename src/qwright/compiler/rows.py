@@ -7,14 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qwright.compiler.arrays import ArrayProblem, Floats
-from qwright.compiler.grid import common_step
+from qwright.compiler.grid import MOST_EXACT_STEPS, common_step
 from qwright.model import ModelError
 from qwright.model.constraint import ABSOLUTE_ROUNDING, MOST_WHOLE_ROUNDING, ROUNDING
 
 Integers = NDArray[np.int64]
 
-# Coefficients are squared and weighted, and a float holds whole numbers only up to 2**53.
-_MOST_EXACT_STEPS = 2**22
 _ROUNDED_STEPS = 2**14
 
 
@@ -60,7 +58,7 @@ def _scaled(name: str, bits: Integers, values: Floats, lower: float, upper: floa
     most_rounding = math.inf if (values % 1).any() else MOST_WHOLE_ROUNDING
     lower -= min(ABSOLUTE_ROUNDING + ROUNDING * abs(lower), most_rounding)
     upper += min(ABSOLUTE_ROUNDING + ROUNDING * abs(upper), most_rounding)
-    step, loss = common_step(values, _MOST_EXACT_STEPS), 0.0
+    step, loss = common_step(values, MOST_EXACT_STEPS), 0.0
     if step is not None:
         whole = np.rint(values / step)
     else:
@@ -79,6 +77,6 @@ def _rounded(name: str, values: Floats, lower: float, upper: float) -> Floats:
     if capped and floored:
         raise ModelError(
             f"The constraint {name!r} is bounded on both sides, and its coefficients are not whole "
-            f"multiples (up to {_MOST_EXACT_STEPS:,}) of any step. Round them to fewer digits."
+            f"multiples (up to {MOST_EXACT_STEPS:,}) of any step. Round them to fewer digits."
         )
     return np.ceil(values) if capped else np.floor(values)

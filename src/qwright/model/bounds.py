@@ -87,7 +87,7 @@ def _implied(expr: Expr, limit: float) -> Iterator[tuple[int, bool, float]]:
     variables = expr.variables
     linear = {monomial[0]: c for monomial, c in expr.terms.items() if len(monomial) == 1}
     others = {monomial: c for monomial, c in expr.terms.items() if len(monomial) != 1}
-    rest = Expr(variables, others, expr.squares, expr.covers, expr.extremes).bounds()[0]
+    rest = expr.with_terms(others).bounds()[0]
     least = {
         i: c * (variables[i].lower if c > 0 else variables[i].upper) for i, c in linear.items()
     }

@@ -254,6 +254,10 @@ class Expr:
     def __bool__(self) -> NoReturn:
         raise ModelError(_NO_TRUTH)
 
+    def with_terms(self, terms: Terms) -> Expr:
+        """Return the same squares, covers and extremes beside another polynomial."""
+        return Expr(self.variables, terms, self.squares, self.covers, self.extremes)
+
     def over(self, variables: Sequence[Variable]) -> Expr:
         """Return the same expression in another model's variables of the same numbers."""
         extremes = tuple(

@@ -49,7 +49,7 @@ def _polynomial(terms: Terms, image: Image) -> Expr:
         for monomial, c in product.terms.items():
             sizes[monomial] += abs(c)
     kept = {m: c for m, c in result.terms.items() if abs(c) > _NOISE * sizes[m] or c % 1 == 0}
-    return Expr(result.variables, kept, result.squares, result.covers, result.extremes)
+    return result.with_terms(kept)
 
 
 def _product(monomial: Monomial, image: Image) -> Expr:

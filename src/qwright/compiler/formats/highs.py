@@ -20,7 +20,7 @@ _FAULT = re.compile(
 )
 
 
-def build_model(prepared: Prepared, name: str) -> Model:
+def parse_model(prepared: Prepared, name: str) -> Model:
     parsed = _parse(prepared)
     lp, model = parsed.lp_, Model(name)
     names = lp.col_names_

@@ -3,43 +3,23 @@
 import math
 from collections import defaultdict
 from dataclasses import replace
+from itertools import count
 
-from qwright.compiler.reductions.base import Reduction
 from qwright.model import Constraint, Expr, Model, total
 
 
-class ExpandCoverage(Reduction):
-    """Gives a bit to each group of items that the same variables cover."""
+def expand_coverage(model: Model) -> Model:
+    """Give a bit to each group of items that the same variables cover."""
+    model, numbers = model.copy(), count(1)
 
-    def rewrite(self, model: Model) -> Model:
-        self._model, self._count = model, 0
-        constraints, model.constraints = model.constraints, []
-        if model.objective.covers:
-            model.objective = self._expanded(
-                model.objective, "objective", model.sign > 0, model.sign < 0
-            )
-        for constraint in constraints:
-            if not constraint.expr.covers:
-                model.constraints.append(constraint)
-            elif _needs_every_item(constraint):
-                for group in _groups(constraint.expr):
-                    model.clause(map(model.variable, group), constraint.name)
-            else:
-                sides = (constraint.upper < math.inf, constraint.lower > -math.inf)
-                expr = self._expanded(constraint.expr, constraint.name, *sides)
-                model.constraints.append(replace(constraint, expr=expr))
-        return model
-
-    def _expanded(self, expr: Expr, owner: str, capped: bool, floored: bool) -> Expr:
-        model = self._model
+    def expanded(expr: Expr, owner: str, capped: bool, floored: bool) -> Expr:
         addends = [Expr(expr.variables, expr.terms, expr.squares)]
         for group, weight in _groups(expr).items():
             chosen = total(map(model.variable, group))
             if len(group) == 1:
                 addends.append(weight * chosen)
                 continue
-            self._count += 1
-            label = model.unused_name(f"covered{self._count}")
+            label = model.unused_name(f"covered{next(numbers)}")
             is_covered = model.binary(label)
             # Only the direction in which the bit could cheat needs a constraint.
             if capped if weight > 0 else floored:
@@ -48,6 +28,20 @@ class ExpandCoverage(Reduction):
                 model.require(is_covered <= chosen, f"{owner}: {label}")
             addends.append(weight * is_covered)
         return total(addends)
+
+    constraints, model.constraints = model.constraints, []
+    if model.objective.covers:
+        model.objective = expanded(model.objective, "objective", model.sign > 0, model.sign < 0)
+    for c in constraints:
+        if not c.expr.covers:
+            model.constraints.append(c)
+        elif _needs_every_item(c):
+            for group in _groups(c.expr):
+                model.clause(map(model.variable, group), c.name)
+        else:
+            expr = expanded(c.expr, c.name, c.upper < math.inf, c.lower > -math.inf)
+            model.constraints.append(replace(c, expr=expr))
+    return model
 
 
 def _groups(expr: Expr) -> dict[tuple[int, ...], float]:

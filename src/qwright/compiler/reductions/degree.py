@@ -2,60 +2,55 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import combinations
 
-from qwright.compiler.reductions.base import Reduction
 from qwright.model import Constraint, Expr, Model, ModelError, total
 from qwright.model.parts import Monomial, Terms, accumulate
 
 _MOST_PRODUCTS = 200_000
 
 
-class ReduceDegree(Reduction):
-    """Makes an all-binary model's objective quadratic and its constraints linear.
+def reduce_degree(model: Model) -> Model:
+    """Make an all-binary model's objective quadratic and its constraints linear.
 
     An ancilla y stands for a*b under 0 <= a + b - 2y <= 1. The penalty of that row needs no slack
     and is Rosenberg's, ab - 2ay - 2by + 3y.
     """
-
-    def rewrite(self, model: Model) -> Model:
-        self._model = model
-        self._ancillas: dict[Monomial, int] = {}
-        constraints = [row for c in model.constraints for row in _multiplied_out(c)]
-        high = _above(model.objective, 2) + [m for c in constraints for m in _above(c.expr, 1)]
-        self._uses = Counter(pair for monomial in high for pair in combinations(monomial, 2))
-        model.constraints = []
-        if high:
-            model.objective = self._reduced(model.objective, 2)
-            constraints = [replace(c, expr=self._reduced(c.expr, 1)) for c in constraints]
-        model.constraints = constraints + model.constraints
+    model = model.copy()
+    model.constraints = [row for c in model.constraints for row in _multiplied_out(c)]
+    high = [monomial for monomial in model.objective.terms if len(monomial) > 2]
+    high += [monomial for c in model.constraints for monomial in c.expr.terms if len(monomial) > 1]
+    if not high:
         return model
+    uses = Counter(pair for monomial in high for pair in combinations(monomial, 2))
+    ancillas: dict[Monomial, int] = {}
+    definitions = []
 
-    def _reduced(self, expr: Expr, degree: int) -> Expr:
-        terms: Terms = {}
-        for monomial, coefficient in expr.terms.items():
-            while len(monomial) > degree:
-                pairs = combinations(monomial, 2)
-                pair = max(pairs, key=lambda pair: (pair in self._ancillas, self._uses[pair]))
-                monomial = tuple(sorted({*monomial, self._ancilla(pair)} - set(pair)))
-            accumulate(terms, {monomial: coefficient})
-        return Expr(expr.variables, terms, expr.squares, expr.covers)
-
-    def _ancilla(self, pair: Monomial) -> int:
-        if pair not in self._ancillas:
-            model = self._model
+    def shorten(monomial: Monomial) -> Monomial:
+        pair = max(combinations(monomial, 2), key=lambda pair: (pair in ancillas, uses[pair]))
+        if pair not in ancillas:
             name = model.unused_name("*".join(model.variables[i].name for i in pair))
-            self._ancillas[pair] = len(model.variables)
+            ancillas[pair] = len(model.variables)
             row = total(map(model.variable, pair)) - 2 * model.binary(name)
-            model.constraints.append(Constraint(f"product {name}", row, 0.0, 1.0))
-        return self._ancillas[pair]
+            definitions.append(Constraint(f"product {name}", row, 0.0, 1.0))
+        return tuple(sorted({*monomial, ancillas[pair]} - set(pair)))
+
+    model.objective = of_degree(2, model.objective, shorten)
+    model.constraints = [replace(c, expr=of_degree(1, c.expr, shorten)) for c in model.constraints]
+    model.constraints += definitions
+    return model
 
 
-def _above(expr: Expr, degree: int) -> list[Monomial]:
-    if max(map(len, expr.terms), default=0) <= degree:
-        return []
-    return [monomial for monomial in expr.terms if len(monomial) > degree]
+def of_degree(degree: int, expr: Expr, shorten: Callable[[Monomial], Monomial]) -> Expr:
+    """Return the expression with each longer monomial shortened until it has that degree."""
+    terms: Terms = {}
+    for monomial, coefficient in expr.terms.items():
+        while len(monomial) > degree:
+            monomial = shorten(monomial)
+        accumulate(terms, {monomial: coefficient})
+    return expr.with_terms(terms)
 
 
 def expanded(constraint: Constraint) -> Expr:

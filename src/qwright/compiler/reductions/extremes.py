@@ -2,28 +2,36 @@
 
 import math
 from collections import deque
-from itertools import product
+from itertools import count, product
 
-from qwright.compiler.grid import common_step
-from qwright.compiler.reductions.base import Reduction
+from qwright.compiler.grid import MOST_EXACT_STEPS, common_step
 from qwright.model import Constraint, Expr, Extreme, Model, ModelError, total
 from qwright.model.bounds import infer_bounds, require_bounds
 
 # A maximum over this few binaries is a polynomial that needs at most one ancilla.
 _MOST_TABULATED = 3
-_MOST_EXACT_STEPS = 2**22
 _APPROXIMATE_STEPS = 2**12
 
 
-class RemoveExtremes(Reduction):
-    """Replaces each maximum by constraints on its parts, or by a variable that bounds them."""
+def remove_extremes(model: Model) -> tuple[Model, list[str]]:
+    """Replace each maximum by constraints on its parts, or by a variable that bounds them.
 
-    def rewrite(self, model: Model) -> Model:
-        if model.objective.extremes or any(c.expr.extremes for c in model.constraints):
-            model = infer_bounds(model)
-        self._model, self._count = model, 0
-        self._pending = deque(model.constraints)
-        model.constraints = []
+    Also return a note for each loss of exactness.
+    """
+    if not (model.objective.extremes or any(c.expr.extremes for c in model.constraints)):
+        return model.copy(), []
+    removal = _Removal(infer_bounds(model))
+    return removal.run(), removal.notes
+
+
+class _Removal:
+    def __init__(self, model: Model) -> None:
+        self._model, self._numbers = model, count(1)
+        self._pending, model.constraints = deque(model.constraints), []
+        self.notes: list[str] = []
+
+    def run(self) -> Model:
+        model = self._model
         if model.objective.extremes:
             addends = [self._in_objective(extreme) for extreme in model.objective.extremes]
             model.objective = total([_without_extremes(model.objective), *addends])
@@ -74,7 +82,7 @@ class RemoveExtremes(Reduction):
             if option.bounds()[1] == math.inf:
                 why = f"the either-or in {name!r} needs one"
                 require_bounds(model.variables, _unbounded_above(option), why)
-        label = self._label("choice")
+        label = f"choice{next(self._numbers)}"
         if len(options) == 2:
             first = model.binary(model.unused_name(label))
             switches = [first, 1 - first]
@@ -86,7 +94,7 @@ class RemoveExtremes(Reduction):
 
     def _stand_in(self, extreme: Extreme, owner: str, capped: bool, floored: bool) -> Expr:
         """Return weight * t, where t can err from the maximum only to the solver's cost."""
-        model, label = self._model, self._label("max")
+        model, label = self._model, f"max{next(self._numbers)}"
         largest = Expr(model.variables, {}, extremes=(Extreme(1.0, extreme.parts),))
         low, high = largest.bounds()
         if largest.continuous_support():
@@ -105,7 +113,7 @@ class RemoveExtremes(Reduction):
     ) -> tuple[float, int | None, int | None]:
         """Return the step of a maximum's values, and its range in such steps."""
         low, high = largest.bounds()
-        step = common_step(largest.coefficients(), _MOST_EXACT_STEPS)
+        step = common_step(largest.coefficients(), MOST_EXACT_STEPS)
         if step is not None:
             first, last = (round(end / step) if math.isfinite(end) else None for end in (low, high))
             return step, first, last
@@ -121,10 +129,6 @@ class RemoveExtremes(Reduction):
             f"which can cost up to {abs(weight) * step:.3g}."
         )
         return step, math.floor(low / step), math.ceil(high / step)
-
-    def _label(self, kind: str) -> str:
-        self._count += 1
-        return f"{kind}{self._count}"
 
 
 def _without_extremes(expr: Expr) -> Expr:

@@ -1,55 +1,46 @@
 """Products of variables of any kind, as variables of their own."""
 
-import math
 from dataclasses import replace
 
-from qwright.compiler.reductions.base import Reduction
-from qwright.compiler.reductions.degree import expanded
+from qwright.compiler.reductions.degree import expanded, of_degree
 from qwright.model import Expr, Model, ModelError
 from qwright.model.bounds import infer_bounds, require_bounds
-from qwright.model.parts import LARGEST_INTEGER, Monomial, Terms, accumulate
+from qwright.model.parts import LARGEST_INTEGER, Monomial
 
 
-class NameProducts(Reduction):
-    """Makes the objective quadratic and the constraints linear, and adds no row.
+def name_products(model: Model) -> tuple[Model, dict[Monomial, int]]:
+    """Make the objective quadratic and the constraints linear, and add no row.
 
-    Whoever sets the variables must keep each of `products` at the product of its two factors.
+    Also return the variable of each pair. Whoever sets the variables must keep it at their product.
     """
+    model = infer_bounds(model)
+    products: dict[Monomial, int] = {}
 
-    def rewrite(self, model: Model) -> Model:
-        self._model = model = infer_bounds(model)
-        self.products: dict[Monomial, int] = {}
-        model.objective = self._reduced(model.objective, 2)
-        model.constraints = [
-            c if c.expr.is_linear else replace(c, expr=self._reduced(expanded(c), 1))
-            for c in model.constraints
-        ]
-        return model
+    def shorten(monomial: Monomial) -> Monomial:
+        if (pair := monomial[:2]) not in products:
+            products[pair] = len(model.variables)
+            _add_product(model, pair)
+        return (*monomial[2:], products[pair])
 
-    def _reduced(self, expr: Expr, degree: int) -> Expr:
-        terms: Terms = {}
-        for monomial, coefficient in expr.terms.items():
-            while len(monomial) > degree:
-                monomial = (*monomial[2:], self._product(monomial[:2]))
-            accumulate(terms, {monomial: coefficient})
-        return Expr(expr.variables, terms, expr.squares)
+    model.objective = of_degree(2, model.objective, shorten)
+    model.constraints = [
+        c if c.expr.is_linear else replace(c, expr=of_degree(1, expanded(c), shorten))
+        for c in model.constraints
+    ]
+    return model, products
 
-    def _product(self, pair: Monomial) -> int:
-        if pair not in self.products:
-            model = self._model
-            first, second = factors = [model.variables[i] for i in pair]
-            name = model.unused_name(f"{first.name}*{second.name}")
-            low, high = Expr(model.variables, {pair: 1.0}).bounds()
-            self.products[pair] = len(model.variables)
-            if not any(factor.is_continuous for factor in factors):
-                ends = (low, -math.inf), (high, math.inf)
-                model.integer(name, *(e if abs(e) <= LARGEST_INTEGER else no for e, no in ends))
-            elif any(factor.is_binary for factor in factors):
-                require_bounds(model.variables, pair, f"the product {name} needs one")
-                model.continuous(name, low, high)
-            else:
-                raise ModelError(
-                    f"A linear program sets the continuous variables, and {name} is not linear "
-                    "in them. Outside a quadratic objective, multiply one only by binaries."
-                )
-        return self.products[pair]
+
+def _add_product(model: Model, pair: Monomial) -> None:
+    first, second = factors = [model.variables[i] for i in pair]
+    name = model.unused_name(f"{first.name}*{second.name}")
+    low, high = Expr(model.variables, {pair: 1.0}).bounds()
+    if not any(factor.is_continuous for factor in factors):
+        model.integer(name, *(end if abs(end) <= LARGEST_INTEGER else None for end in (low, high)))
+    elif any(factor.is_binary for factor in factors):
+        require_bounds(model.variables, pair, f"the product {name} needs one")
+        model.continuous(name, low, high)
+    else:
+        raise ModelError(
+            f"A linear program sets the continuous variables, and {name} is not linear "
+            "in them. Outside a quadratic objective, multiply one only by binaries."
+        )

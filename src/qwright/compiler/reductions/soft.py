@@ -1,18 +1,15 @@
 """Soft constraints as costs."""
 
-from qwright.compiler.reductions.base import Reduction
 from qwright.model import Constraint, Expr, Model, maximum, total
 
 
-class PriceSoftConstraints(Reduction):
-    """Moves each soft constraint into the objective as its weight times the amount missed."""
-
-    def rewrite(self, model: Model) -> Model:
-        costs = [_shortfall(c) * c.weight * model.sign for c in model.constraints if c.weight]
-        if costs:
-            model.objective = total([model.objective, *costs])
-        model.constraints = [c for c in model.constraints if c.weight is None]
-        return model
+def price_soft_constraints(model: Model) -> Model:
+    """Move each soft constraint into the objective as its weight times the amount missed."""
+    model = model.copy()
+    if costs := [_shortfall(c) * c.weight * model.sign for c in model.constraints if c.weight]:
+        model.objective = total([model.objective, *costs])
+    model.constraints = [c for c in model.constraints if c.weight is None]
+    return model
 
 
 def _shortfall(constraint: Constraint) -> Expr:
