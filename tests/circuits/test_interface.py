@@ -7,7 +7,7 @@ from support.circuits import PROTOCOL, clauses, described, judged, module, named
 
 from qwright.circuits.ansatz import Ansatz
 from qwright.circuits.assessment import assess, judge
-from qwright.circuits.export import describe
+from qwright.circuits.inspector import describe
 from qwright.circuits.interface import Description
 from qwright.listing.angles import Angle, AngleError
 from qwright.settings import Settings

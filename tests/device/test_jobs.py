@@ -8,7 +8,8 @@ from support.devices import random_block
 from support.ibm_service import DEVICE
 
 from qwright.device.calibration import Device
-from qwright.device.jobs import Allowance, JobFailedError, Jobs, allow_resending
+from qwright.device.job_records import allow_resending
+from qwright.device.jobs import Allowance, JobFailedError, Jobs
 from qwright.device.packing import pack
 from qwright.errors import InputError, QwrightError
 
@@ -71,6 +72,15 @@ def test_no_more_is_sent_than_was_agreed_even_after_resuming(allowed):
         with pytest.raises(QwrightError, match="were agreed"):
             both(Jobs("aer", RUN, allowed=Allowance(*allowed)))
     assert list(Jobs("aer", RUN).records) == ["flip-0"]
+
+
+def test_a_job_names_a_qubit_that_only_carries_a_swap_and_none_that_only_meets_a_barrier():
+    circuit = QuantumCircuit(5, 1)
+    circuit.cx(0, 1)
+    circuit.cx(1, 2)
+    circuit.barrier(4)
+    circuit.measure(2, 0)
+    assert Jobs("aer").run("swap", [circuit], 10).qubits == [0, 1, 2]
 
 
 def test_a_spent_quota_a_failed_listing_and_an_unknown_name_each_get_their_own_line(ibm):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import qwright
 from qwright.device.calibration import Device
-from qwright.device.jobs import read_jobs
+from qwright.device.job_records import read_jobs
 
 STORED = Path(__file__).parents[1] / "stored" / "format-2"
 

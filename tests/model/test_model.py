@@ -210,4 +210,4 @@ def test_the_page_for_language_models_runs():
     page = (files("qwright.agents") / "knowledge" / "modelling.md").read_text(encoding="utf-8")
     namespace = {}
     exec(re.search(r"```python\n(.*?)```", page, re.S)[1], namespace)
-    assert {"x[0]", "red", "at[2,1]"} <= set(namespace["m"].names)
+    assert {"x[0]", "color[red]", "at[Ann,1]"} <= set(namespace["m"].names)

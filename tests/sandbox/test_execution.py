@@ -11,8 +11,9 @@ from qwright.errors import InputError
 from qwright.model import Model
 from qwright.sandbox import isolation
 from qwright.sandbox.checks import compile_check
-from qwright.sandbox.execution import Limits
 from qwright.sandbox.functions import call_each
+from qwright.sandbox.watch import Limits
+from qwright.settings import Settings
 
 
 def test_fifty_megabytes_of_json_come_back(run):
@@ -50,7 +51,11 @@ def test_a_missing_input_is_named(run, tmp_path):
 
 def test_without_isolation_only_trusted_or_allowed_code_runs(run, monkeypatch):
     monkeypatch.setattr(isolation, "best_isolation", lambda: "none")
-    for refused in (lambda: run(""), lambda: compile_check(""), lambda: call_each("", "f", [[]])):
+    for refused in (
+        lambda: run(""),
+        lambda: compile_check(""),
+        lambda: call_each("", "f", [[]], Settings()),
+    ):
         with pytest.raises(InputError, match="--allow-unsandboxed-code"):
             refused()
     assert run("print(1)", trusted=True).isolation == "none"
@@ -87,20 +92,20 @@ def build(instance):
 if __name__ == "__main__":
     sys.exit(1)
 """
-    [call] = call_each(source, "build", [[{"values": [2, 5]}]])
+    [call] = call_each(source, "build", [[{"values": [2, 5]}]], Settings())
     assert Model.from_json(call.value).evaluate([0, 1]) == 5
 
 
 def test_calls_fail_one_by_one_and_share_no_state():
     source = "seen = []\ndef f(x):\n    seen.append(x)\n    return len(seen) // x"
-    first, second, third = call_each(source, "f", [[1], [0], [1]])
+    first, second, third = call_each(source, "f", [[1], [0], [1]], Settings())
     assert (first.value, third.value) == (1, 1)
     assert second.failure.splitlines()[1] == "  line 4, in f: return len(seen) // x"
 
 
 def test_answers_before_a_timeout_are_kept():
     source = "import time\ndef f(x):\n    time.sleep(x)\n    return x"
-    done, late, skipped = call_each(source, "f", [[0], [30], [0]], limits=Limits(seconds=2))
+    done, late, skipped = call_each(source, "f", [[0], [30], [0]], Settings(sandbox_seconds=2))
     assert done.value == 0
     assert "time limit" in late.failure
     assert skipped.failure.startswith("Not run")
@@ -117,13 +122,14 @@ def test_answers_before_a_timeout_are_kept():
     ],
 )
 def test_a_call_says_why_it_failed(source, failure):
-    assert failure in call_each(source, "f", [[]])[0].failure
+    assert failure in call_each(source, "f", [[]], Settings())[0].failure
 
 
 def test_a_function_reads_the_inputs_that_it_is_given(tmp_path):
     (tmp_path / "n.txt").write_text("7")
     source = "def f(path): return int(open(path).read())"
-    assert call_each(source, "f", [[str(tmp_path / "n.txt")]], inputs=[tmp_path])[0].value == 7
+    [call] = call_each(source, "f", [[str(tmp_path / "n.txt")]], Settings(), inputs=[tmp_path])
+    assert call.value == 7
 
 
 ASKING = """

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from qwright.sandbox import cache, isolation
-from qwright.sandbox.execution import Limits
+from qwright.sandbox.watch import Limits
 
 pytestmark = pytest.mark.usefixtures("backend")
 

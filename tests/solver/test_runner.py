@@ -12,7 +12,7 @@ from qiskit.quantum_info import Statevector, random_unitary
 from support.ising import random_cost
 
 from qwright.blocks import Job
-from qwright.blocks.primitives import HandingSampler
+from qwright.blocks.primitives import ProxySampler
 from qwright.listing import Listing, ListingError
 from qwright.listing.qaoa import recognize
 from qwright.listing.reading import final_state
@@ -105,7 +105,7 @@ def test_a_dynamic_circuit_runs_by_hand_but_is_not_handed_over():
     circuit.reset(0)
     assert Job([]).sampler().run([circuit], shots=3).result()[0].data.c.get_counts() == {"1": 3}
     with pytest.raises(ListingError, match="final measurements"):
-        HandingSampler(CircuitRunner().serve, 0).run([circuit])
+        ProxySampler(CircuitRunner().serve, 0).run([circuit])
 
 
 MEASURE = ["measure", [0], []]

@@ -6,7 +6,7 @@ import textwrap
 import types
 
 from qwright.circuits.assessment import judge
-from qwright.circuits.export import describe
+from qwright.circuits.inspector import describe
 from qwright.circuits.interface import Description
 from qwright.circuits.protocol import Protocol
 from qwright.circuits.tasks import TASK

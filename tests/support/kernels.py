@@ -3,7 +3,7 @@
 from qiskit import QuantumCircuit
 from qiskit.circuit.library import real_amplitudes
 
-from qwright.blocks.primitives import HandingEstimator, HandingSampler
+from qwright.blocks.primitives import ProxyEstimator, ProxySampler
 from qwright.model.cnf import Cnf, exactly
 from qwright.model.hamiltonian import PauliSum, transverse_field_ising
 from qwright.solver.grover import GroverSearch, diffuser, phase_oracle
@@ -32,7 +32,7 @@ def run_vqe(hamiltonian, layers=3, runner=None, **options):
     runner = runner or CircuitRunner()
     ansatz = real_amplitudes(hamiltonian.num_qubits, reps=layers)
     return minimize_energy(
-        ansatz, hamiltonian, HandingEstimator(runner.serve, bool(runner.device)), **options
+        ansatz, hamiltonian, ProxyEstimator(runner.serve, bool(runner.device)), **options
     )
 
 
@@ -48,7 +48,7 @@ def grover_circuit(cnf, iterations):
 
 
 def run_grover(cnf, build=grover_circuit, schedule=None, runner=None):
-    search, backend = GroverSearch(cnf), HandingSampler((runner or CircuitRunner()).serve, 0)
+    search, backend = GroverSearch(cnf), ProxySampler((runner or CircuitRunner()).serve, 0)
     for iterations in schedule or search:
         circuit = build(cnf, iterations)
         counts = backend.run([circuit], shots=256).result()[0].data.c.get_counts()

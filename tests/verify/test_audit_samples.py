@@ -8,7 +8,7 @@ from qiskit.circuit.library import qaoa_ansatz
 from qiskit.quantum_info import Statevector
 from support.sampling import selection
 
-from qwright.blocks.primitives import HandingSampler
+from qwright.blocks.primitives import ProxySampler
 from qwright.record.answers import Answer, Sampling
 from qwright.solver.circuit import qaoa_circuit
 from qwright.solver.ising import Ising
@@ -22,7 +22,7 @@ def audited(build=qaoa_circuit, tamper=lambda block, counts: counts, afterwards=
     search, runner = Search(selection("squares", 20), options), CircuitRunner()
     for block in search:
         circuit = build(block.cost, *search.train(block))
-        job = HandingSampler(runner.serve, 0).run([circuit], shots=block.shots)
+        job = ProxySampler(runner.serve, 0).run([circuit], shots=block.shots)
         search.accept(block, circuit, tamper(block, job.result()[0].join_data().get_counts()))
     answer = Answer(objective=0, evidence=search.outcome())
     afterwards(answer.evidence.trace)

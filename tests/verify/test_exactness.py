@@ -74,3 +74,12 @@ def test_a_certificate_does_not_take_a_near_tie_for_an_optimum():
     true, swapped = [10**14, 10**14 + 1, 10**14 + 2], [10**14 + 1, 10**14, 10**14 + 2]
     assert certify(choice(true), compile_model(choice(swapped))).status == "refuted"
     assert certify(choice(true), compile_model(choice(true))).status == "certified"
+
+
+@pytest.mark.parametrize(("tolerance", "shown"), [(1e-3, "0.100%"), (1e-6, "0.0001%")])
+def test_a_small_tolerance_is_not_written_as_none(tolerance, shown):
+    model = Model()
+    model.maximize(model.binary("x"))
+    assert (
+        f"within {shown} of" in evidence_on(model, [1], solve_exactly(model, 60), tolerance).reason
+    )

@@ -13,7 +13,8 @@ from support.sampling import selection
 
 import qwright
 from qwright.blocks import Job
-from qwright.device.jobs import Jobs, read_jobs
+from qwright.device.job_records import read_jobs
+from qwright.device.jobs import Jobs
 from qwright.errors import QwrightError
 from qwright.solver.circuit import qaoa_circuit
 from qwright.solver.options import SearchOptions

@@ -50,20 +50,21 @@ def run_application(main: Callable[[Job], Mapping[str, Any]]) -> NoReturn:
     progress = logging.getLogger("qwright")
     progress.addHandler(logging.StreamHandler())
     progress.setLevel(logging.INFO)
+
+    def job_with(options: SearchOptions, device: "DeviceRunner | None") -> Job:
+        part = tuple(arguments.part)
+        return Job(arguments.data, options, arguments.backend, part, arguments.started, device)
+
+    def rehearse(options: SearchOptions, device: "DeviceRunner") -> Answer:
+        return _answer(main(job_with(options, device)))
+
     try:
         options, device = _options(arguments), None
-
-        def job_with(options: SearchOptions, device: "DeviceRunner | None") -> Job:
-            given = arguments.backend, tuple(arguments.part), arguments.started, device
-            return Job(arguments.data, options, *given)
-
         if arguments.estimate or arguments.backend not in (None, "aer"):
             from qwright.blocks.hardware import prepare
 
             source = Path(inspect.getfile(main)).read_text("utf-8")
-            options, device = prepare(
-                arguments, options, source, lambda *r: _answer(main(job_with(*r)))
-            )
+            options, device = prepare(arguments, options, source, rehearse)
         job = job_with(options, device)
         _deliver(_answer(main(job)), job, arguments)
     except QwrightError as error:
@@ -108,7 +109,7 @@ def _options(arguments: argparse.Namespace) -> SearchOptions:
     flags = {name: getattr(arguments, name, None) for name in SearchOptions.model_fields}
     try:
         stored = SearchOptions.model_validate_json(path.read_bytes() if path.exists() else "{}")
-        # An application from before rounds ran on Aer, and its seeds go on giving those samples.
+        # Settings without it are release 0.1.0's, whose seeds give their samples only on Aer.
         if path.exists() and "round_blocks" not in stored.model_fields_set:
             arguments.backend = arguments.backend or "aer"
         given = {name: value for name, value in flags.items() if value is not None}

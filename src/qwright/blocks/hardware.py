@@ -19,7 +19,7 @@ def prepare(
     arguments: argparse.Namespace,
     options: SearchOptions,
     source: str,
-    answer_with: Callable[[SearchOptions, DeviceRunner], Answer],
+    rehearse: Callable[[SearchOptions, DeviceRunner], Answer],
 ) -> tuple[SearchOptions, DeviceRunner]:
     """Options fitted to the device, and a runner that sends no more than was agreed."""
     name, allowed = arguments.backend or "aer", None
@@ -28,7 +28,7 @@ def prepare(
     options = planning.fit_options(options, device, source, layers)
     if arguments.estimate or is_remote(name):
         rehearsal = DeviceRunner(name, device, seed=options.seed)
-        found = planning.estimate(rehearsal, answer_with(options, rehearsal), options)
+        found = planning.estimate(rehearsal, rehearse(options, rehearsal), options)
         if arguments.estimate:
             print(json.dumps({"estimate": found.model_dump()}) if arguments.json else found)
             sys.exit(0)

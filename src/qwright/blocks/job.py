@@ -85,19 +85,19 @@ class Job:
 
     def sampler(self) -> Any:
         """A seeded SamplerV2 on the chosen backend; it transpiles by itself."""
-        from qwright.blocks.primitives import HandingSampler
+        from qwright.blocks.primitives import ProxySampler
 
         if pipe.connected:
-            return HandingSampler(pipe.ask, self.seed)
+            return ProxySampler(pipe.ask, self.seed)
         runner = self._runner
         direct = None if runner.device else lambda pubs: runner.aer.run(pubs)
-        return HandingSampler(runner.serve, self.seed, direct)
+        return ProxySampler(runner.serve, self.seed, direct)
 
     def estimator(self) -> Any:
         """An EstimatorV2 on the chosen backend; exact on the simulator."""
-        from qwright.blocks.primitives import HandingEstimator
+        from qwright.blocks.primitives import ProxyEstimator
 
-        return HandingEstimator(
+        return ProxyEstimator(
             pipe.ask if pipe.connected else self._runner.serve, bool(self._device)
         )
 

@@ -29,7 +29,7 @@ DEFAULT_SHOTS = 1024
 Serve = Callable[[bytes], bytes]
 
 
-class HandingSampler(BaseSamplerV2):  # type: ignore[misc]
+class ProxySampler(BaseSamplerV2):  # type: ignore[misc]
     """One call of `run` is one batch. `direct` samples what has no listing."""
 
     def __init__(self, serve: Serve, seed: int, direct: Callable[[Any], Any] | None = None) -> None:
@@ -64,24 +64,19 @@ class HandingSampler(BaseSamplerV2):  # type: ignore[misc]
         return SamplerPubResult(DataBin(**registers, shape=pub.shape), {"shots": pub.shots})
 
 
-class HandingEstimator(BaseEstimatorV2):  # type: ignore[misc]
+class ProxyEstimator(BaseEstimatorV2):  # type: ignore[misc]
     """A simulator's values are exact, which meets any precision."""
 
     def __init__(self, serve: Serve, on_device: bool = False) -> None:
         self._serve, self._on_device = serve, on_device
         # For the many evaluations of an optimizer, which no device's queue allows.
-        self.noiseless = HandingEstimator(serve) if on_device else self
+        self.noiseless = ProxyEstimator(serve) if on_device else self
 
     def run(self, pubs: Iterable[Any], *, precision: float | None = None) -> Any:
         coerced = [EstimatorPub.coerce(pub, precision) for pub in pubs]
+        wanted = [_expectations(pub) | {"noiseless": not self._on_device} for pub in coerced]
         results = []
-        found = _ask(
-            self._serve,
-            expectations=[
-                _expectations(pub) | {"noiseless": not self._on_device} for pub in coerced
-            ],
-        )
-        for pub, table in zip(coerced, found, strict=True):
+        for pub, table in zip(coerced, _ask(self._serve, expectations=wanted), strict=True):
             row, column = (
                 np.arange(part.size).reshape(part.shape)
                 for part in (pub.observables, pub.parameter_values)

@@ -62,7 +62,7 @@ class Ansatz:
         return circuit
 
     def state(self, values: Values) -> State:
-        return evolved(np.eye(1, 2**self.qubits, dtype=complex)[0], self.circuit(values))
+        return evolved(zero_state(self.qubits), self.circuit(values))
 
     def angles(self, values: Values) -> NDArray[np.float64]:
         given = [float(value) for value in values]
@@ -105,6 +105,10 @@ class Ansatz:
         return values
 
 
+def zero_state(qubits: int) -> State:
+    return np.eye(1, 2**qubits, dtype=complex).ravel()
+
+
 def evolved(state: State, circuit: QuantumCircuit) -> State:
     return np.asarray(Statevector(state).evolve(circuit).data, dtype=complex)
 
@@ -112,13 +116,6 @@ def evolved(state: State, circuit: QuantumCircuit) -> State:
 def distance(first: State, second: State) -> float:
     """How far apart two states are, a global phase aside."""
     return float(np.linalg.norm(second - np.vdot(first, second) * first))
-
-
-def random_state(qubits: int, random: np.random.Generator) -> State:
-    """A state with no amplitude near zero, on which different operators act differently."""
-    size = 2**qubits
-    state = random.uniform(1, 2, size) * np.exp(2j * np.pi * random.random(size))
-    return np.asarray(state / np.linalg.norm(state), dtype=complex)
 
 
 def entangled_qubits(state: State) -> list[int]:

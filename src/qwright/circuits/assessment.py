@@ -15,7 +15,6 @@ from qwright.listing import Listing, ListingError
 from qwright.listing.angles import AngleError
 from qwright.record.evidence import Check
 from qwright.sandbox.checks import static_check, syntax_check
-from qwright.sandbox.execution import sandbox_limits
 from qwright.sandbox.functions import inspect_module
 from qwright.settings import Settings
 from qwright.solver.circuit import to_qasm
@@ -123,13 +122,8 @@ def _describe(
         return [("syntax", str(finding)) for finding in findings]
     if findings := static_check(source):
         return [("restricted_calls", str(finding)) for finding in findings]
-    call = inspect_module(
-        source,
-        "qwright.circuits.export:describe",
-        protocol.limits.operations,
-        limits=sandbox_limits(settings),
-        allow_unisolated=settings.allow_unsandboxed_code,
-    )
+    inspector = "qwright.circuits.inspector:describe"
+    call = inspect_module(source, inspector, protocol.limits.operations, settings=settings)
     if call.failure:
         return [("builder", call.failure)]
     try:

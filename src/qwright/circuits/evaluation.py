@@ -1,11 +1,12 @@
 """What the three evaluators share: their result, and the audit of what parameters do."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 from pydantic import BaseModel
 
-from qwright.circuits.ansatz import NEGLIGIBLE, Ansatz, Values, distance, evolved, random_state
+from qwright.circuits.ansatz import NEGLIGIBLE, Ansatz, State, Values, distance, evolved, zero_state
+from qwright.circuits.interface import Faults
 
 Metrics = dict[str, bool | int | float]
 
@@ -25,13 +26,18 @@ def audit_random() -> np.random.Generator:
     return np.random.default_rng(0)
 
 
+def probe_state(qubits: int) -> State:
+    """A state with no amplitude near zero, on which different operators act differently."""
+    random, size = audit_random(), 2**qubits
+    state = random.uniform(1, 2, size) * np.exp(2j * np.pi * random.random(size))
+    return np.asarray(state / np.linalg.norm(state), dtype=complex)
+
+
 def idle_parameters(
     ansatz: Ansatz, first: Values, second: Values, on_any_input: bool = False
 ) -> list[str]:
     """The parameters that leave the state as it is when moved from one value to the other."""
-    start = np.eye(1, 2**ansatz.qubits, dtype=complex)[0]
-    if on_any_input:
-        start = random_state(ansatz.qubits, audit_random())
+    start = probe_state(ansatz.qubits) if on_any_input else zero_state(ansatz.qubits)
     state, idle = evolved(start, ansatz.circuit(first)), []
     for index, name in enumerate(ansatz.names):
         moved = np.array(first)
@@ -47,6 +53,6 @@ def listed(items: Iterable[object]) -> str:
     return ", ".join(texts[:12]) + (f" and {len(texts) - 12} more" if len(texts) > 12 else "")
 
 
-def effect_faults(idle: list[str]) -> Iterator[tuple[str, str]]:
+def effect_faults(idle: list[str]) -> Faults:
     if idle:
         yield "parameter_effect", f"Changing {listed(idle)} changes at most a global phase."

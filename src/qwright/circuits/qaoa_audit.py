@@ -19,14 +19,18 @@ from qwright.circuits.ansatz import (
     distance,
     entangled_qubits,
     evolved,
-    random_state,
 )
-from qwright.circuits.evaluation import audit_random, effect_faults, idle_parameters, listed
+from qwright.circuits.evaluation import (
+    audit_random,
+    effect_faults,
+    idle_parameters,
+    listed,
+    probe_state,
+)
 from qwright.circuits.interface import Faults
 from qwright.circuits.tasks import CutTask
 from qwright.listing.angles import Angle
-
-Terms = dict[tuple[int, ...], float]
+from qwright.listing.qaoa import ZTerms
 
 # Weights that were rounded when typed still count as the task's.
 _PROPORTION_TOLERANCE = 1e-3
@@ -37,7 +41,7 @@ class QaoaAudit:
 
     def __init__(self, ansatz: Ansatz, task: CutTask, cuts: NDArray[np.float64]) -> None:
         self._ansatz, self._task, self._cuts = ansatz, task, cuts
-        self._probe = random_state(ansatz.qubits, audit_random())
+        self._probe = probe_state(ansatz.qubits)
         self._stages: dict[int, set[int]] = defaultdict(set)
         self._mixes_roles = False
         reached = [0] * ansatz.qubits
@@ -115,7 +119,7 @@ class QaoaAudit:
             if odd := [e for e in rates if abs(rates[e] / usual - 1) > _PROPORTION_TOLERANCE]:
                 yield "qaoa.cost", f"Relative to their weights, {listed(odd)} turn unlike the rest."
 
-    def _terms(self, stage: int, parameter: int) -> Terms:
+    def _terms(self, stage: int, parameter: int) -> ZTerms:
         """The Z-strings that a parameter evolves, by a Walsh transform of the layer's phases."""
         ansatz = self._ansatz
         values = np.eye(len(ansatz.names))[parameter] * ansatz.units

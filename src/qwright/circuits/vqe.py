@@ -6,7 +6,7 @@ import numpy as np
 from qiskit import QuantumCircuit
 from qiskit.quantum_info import SparsePauliOp
 
-from qwright.circuits.ansatz import NEGLIGIBLE, Ansatz, State, entangled_qubits, evolved
+from qwright.circuits.ansatz import NEGLIGIBLE, Ansatz, State, entangled_qubits, evolved, zero_state
 from qwright.circuits.evaluation import (
     Evaluation,
     audit_random,
@@ -110,7 +110,7 @@ def _possible_references(ansatz: Ansatz) -> Iterator[State]:
 
     Entanglers and basis changes move the reference about, so no single point would do.
     """
-    vacuum = np.eye(1, 2**ansatz.qubits, dtype=complex)[0]
+    vacuum = zero_state(ansatz.qubits)
     at_zero = ansatz.circuit(ansatz.zero)
     fixed, reached = QuantumCircuit(ansatz.qubits), set[int]()
     for gate, instruction in zip(ansatz.gates, at_zero.data, strict=True):

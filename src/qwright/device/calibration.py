@@ -98,11 +98,7 @@ class Device(BaseModel):
         return transpile(circuit, target=self.target, optimization_level=2, seed_transpiler=seed)
 
     def size(self, isa: QuantumCircuit) -> CircuitSize:
-        places = [
-            sorted(isa.find_bit(qubit).index for qubit in step.qubits)
-            for step in isa.data
-            if step.name != "barrier"
-        ]
+        places = acted_on(isa)
         errors = [self.couplers[place[0], place[1]] for place in places if len(place) == 2]
         return CircuitSize(
             qubits=len({qubit for place in places for qubit in place}),
@@ -111,6 +107,12 @@ class Device(BaseModel):
             fidelity=math.prod(1 - error for error in errors),
             seconds_a_shot=isa.estimate_duration(self.target),
         )
+
+
+def acted_on(circuit: QuantumCircuit) -> list[list[int]]:
+    """The qubits of each gate and measurement, in rising order."""
+    steps = (step for step in circuit.data if step.name != "barrier")
+    return [sorted(circuit.find_bit(qubit).index for qubit in step.qubits) for step in steps]
 
 
 def calibration_snapshot(backend: BackendV2) -> str | None:

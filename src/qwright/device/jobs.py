@@ -9,19 +9,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-from pydantic import BaseModel
 from qiskit import QuantumCircuit, qasm3
 from qiskit.exceptions import QiskitError
 from qiskit.providers import BackendV2
 
 from qwright.device import backends
+from qwright.device.calibration import acted_on
+from qwright.device.job_records import JOBS, JobRecord, read_jobs, write_job
 from qwright.device.simulation import simulate
-from qwright.errors import InputError, QwrightError
-from qwright.files import read_text, write_atomically
+from qwright.errors import QwrightError
+from qwright.files import write_atomically
 
-JOBS = "jobs"
 # IBM's own rule for usage: about two seconds a job, and this pause before each shot.
 _SECONDS_A_JOB, _SECONDS_BETWEEN_SHOTS = 2.0, 250e-6
 _MOST_TWIRLS = 32
@@ -40,28 +40,6 @@ class Allowance(NamedTuple):
     jobs: int
     circuits: int
     shots: int
-
-
-class JobRecord(BaseModel):
-    """The format of jobs/NAME.json."""
-
-    format: Literal[1] = 1
-    name: str
-    circuits: int
-    # For each circuit.
-    shots: int
-    # The device's qubits that any circuit acts on.
-    qubits: list[int] = []
-    # Saved before the job is sent, to find it again if its id never arrives.
-    tag: str | None = None
-    id: str | None = None
-    counts: list[dict[str, int]] | None = None
-    failure: str | None = None
-    failed_ids: list[str] = []
-    notes: list[str] = []
-    waited_seconds: float = 0.0
-    # As IBM reports it.
-    qpu_seconds: float | None = None
 
 
 class JobFailedError(QwrightError):
@@ -108,13 +86,10 @@ class Jobs:
             return
         job = self.records.get(name) or JobRecord(name=name, circuits=len(circuits), shots=shots)
         self._require_allowed(job)
-        acted_on = (
-            c.find_bit(s.qubits[0]).index for c in circuits for s in c.data if s.qubits[1:] == ()
-        )
-        job.qubits = sorted(set(acted_on))
-        for number, text in enumerate(texts if self._folder else (), start=1):
-            assert self._folder
-            write_atomically(self._folder / JOBS / f"{name}.{number}.qasm", text)
+        job.qubits = sorted({q for c in circuits for place in acted_on(c) for q in place})
+        if self._folder:
+            for number, text in enumerate(texts, start=1):
+                write_atomically(self._folder / JOBS / f"{name}.{number}.qasm", text)
         if backends.is_remote(self.name):
             self._send(job, circuits)
         else:
@@ -146,7 +121,7 @@ class Jobs:
     def save(self, job: JobRecord) -> None:
         self.records[job.name] = job
         if self._folder:
-            _write(self._folder, job)
+            write_job(self._folder, job)
 
     @cached_property
     def _service(self) -> Any:
@@ -232,27 +207,3 @@ class Jobs:
             yield
         except (QiskitError, OSError) as error:
             raise QwrightError(f"{what} failed on {self.name}: {error}") from error
-
-
-def read_jobs(folder: Path) -> list[JobRecord]:
-    """The jobs that a run's folder has saved."""
-    jobs = []
-    for path in sorted((folder / JOBS).glob("*.json")):
-        try:
-            jobs.append(JobRecord.model_validate_json(read_text(path)))
-        except ValueError as error:
-            raise InputError(f"{path} is not a job's record that this release reads.") from error
-    return jobs
-
-
-def allow_resending(folder: Path) -> None:
-    """Let a resumed run send each of its failed jobs once more."""
-    for job in read_jobs(folder):
-        if job.failure and job.id:
-            job.failed_ids.append(job.id)
-            job.tag = job.id = job.failure = None
-            _write(folder, job)
-
-
-def _write(folder: Path, job: JobRecord) -> None:
-    write_atomically(folder / JOBS / f"{job.name}.json", job.model_dump_json())

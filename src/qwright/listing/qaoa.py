@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from qwright.listing import Listing, Step
 
-# The weight of Z on one qubit, or of ZZ on two in rising order.
-Terms = dict[tuple[int, ...], float]
+# The weight of each product of Zs, by its qubits in rising order.
+ZTerms = dict[tuple[int, ...], float]
 
 _SHAPES = {("h", 1, 0), ("rz", 1, 1), ("p", 1, 1), ("rzz", 2, 1), ("rx", 1, 1), ("measure", 1, 0)}
 _RZZ = "gate rzz(t) a, b { cx a, b; rz(t) b; cx a, b; }"
@@ -41,8 +41,8 @@ class QaoaLayers:
         pairs = np.array([sorted(term[:2]) for term in terms], np.int32).reshape(-1, 2)
         return cls(len(fields), pairs, np.array([t[2] for t in terms]), list(gammas), list(betas))
 
-    def terms(self) -> Terms:
-        terms: Terms = defaultdict(float)
+    def terms(self) -> ZTerms:
+        terms: ZTerms = defaultdict(float)
         for (i, j), weight in zip(self.pairs.tolist(), self.weights.tolist(), strict=True):
             terms[(i,) if i == j else (i, j)] += weight
         return terms
@@ -85,14 +85,14 @@ def recognize(listing: Listing) -> QaoaLayers | None:
     return QaoaLayers(listing.qubits, pairs, cost, gammas.tolist(), [m[0] / 2 for m in mixers])
 
 
-def _layers(listing: Listing) -> tuple[list[Terms], list[list[float]]] | None:
+def _layers(listing: Listing) -> tuple[list[ZTerms], list[list[float]]] | None:
     """The angles of each layer's diagonal gates, and of its mixer's, by measured bit."""
     bits = {qubit: bit for bit, qubit in enumerate(listing.measured)}
     if not bits or len(bits) != listing.qubits or sorted(bits) != list(range(len(bits))):
         return None
     # The layer that each qubit has reached: -1 before its h, and None once it is measured.
     reached: dict[int, int | None] = dict.fromkeys(bits, -1)
-    phases: dict[int, Terms] = defaultdict(lambda: defaultdict(float))
+    phases: dict[int, ZTerms] = defaultdict(lambda: defaultdict(float))
     mixers: dict[int, list[float]] = defaultdict(list)
     for name, on, angles in listing.steps:
         angle = angles[0] if angles else 0.0

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse.csgraph import shortest_path
 
 from qwright.device.calibration import DEAD_ERROR, DEVICE, Device
-from qwright.device.jobs import JobRecord, read_jobs
+from qwright.device.job_records import JobRecord, read_jobs
 from qwright.report.chart import Point
 
 _MAP_WIDTH = 100

@@ -5,10 +5,10 @@ import json
 import warnings
 from collections.abc import Iterator
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from qwright.sandbox import isolation, rules
-from qwright.sandbox.execution import DEFAULT_LIMITS, Limits, Sandbox, without_host_details
+from qwright.sandbox.execution import Sandbox, without_host_details
 
 _MOST_CHARACTERS = 1_000_000
 _IMPORT_PROBE = """\
@@ -23,10 +23,8 @@ print("\\n" + json.dumps(failures))
 """
 
 
-class Finding(BaseModel):
+class Finding(BaseModel, frozen=True):
     """Something in the source that may not run, and what to write instead."""
-
-    model_config = ConfigDict(frozen=True)
 
     line: int
     message: str
@@ -55,24 +53,21 @@ def static_check(source: str, *, may_read: bool = False) -> list[Finding]:
     """Forbidden imports, files, processes and dynamic code; `may_read` allows reading inputs."""
     if findings := syntax_check(source):
         return findings
-    nodes = _nodes(source)
     found = {
         Finding(line=line, message=f"{what} is not allowed", hint=hint): None
-        for line, what, hint in rules.breaches(nodes, may_read)
+        for line, what, hint in rules.breaches(_nodes(source), may_read)
     }
     return sorted(found, key=lambda finding: finding.line)
 
 
-def compile_check(
-    source: str, *, limits: Limits = DEFAULT_LIMITS, allow_unisolated: bool = False
-) -> list[Finding]:
+def compile_check(source: str, *, allow_unisolated: bool = False) -> list[Finding]:
     """Check the syntax, then try the source's permitted imports, alone, in the sandbox."""
     if findings := syntax_check(source):
         return findings
     isolation.require_isolation(allow_unisolated)
     statements = list(_import_statements(_nodes(source)))
     # Only library code runs here, so it is trusted, and warms the cache for the real run.
-    execution = Sandbox(limits=limits, trusted=True).run(_IMPORT_PROBE, [json.dumps(statements)])
+    execution = Sandbox(trusted=True).run(_IMPORT_PROBE, [json.dumps(statements)])
     hint = "Import only names that the installed versions have (Qiskit 2, NumPy 2)."
     if execution.failure:
         return [Finding(line=1, message="the imports failed", hint=execution.failure)]

@@ -23,16 +23,7 @@ from qwright.sandbox.syscalls import syscall_filter
 from qwright.sandbox.watch import MEGABYTE, Limits, Overrun, Watch, tell
 from qwright.settings import Settings
 
-__all__ = [
-    "DEFAULT_LIMITS",
-    "Execution",
-    "Limits",
-    "Sandbox",
-    "sandbox_limits",
-    "without_host_details",
-]
-
-DEFAULT_LIMITS = Limits()
+_DEFAULT_LIMITS = Limits()
 Ending = Literal["finished", "error", "killed"] | Overrun
 
 _STDERR_KEPT = 20_000
@@ -66,7 +57,7 @@ class Sandbox:
         self,
         *,
         inputs: Iterable[Path] = (),
-        limits: Limits = DEFAULT_LIMITS,
+        limits: Limits = _DEFAULT_LIMITS,
         trusted: bool = False,
         allow_unisolated: bool = False,
         numba_cache: Path | None = None,
@@ -79,7 +70,7 @@ class Sandbox:
                 temporary = TemporaryDirectory(prefix="qwright-", ignore_cleanup_errors=True)
                 scratch = self._scratch = Path(stack.enter_context(temporary)).resolve()
                 if numba_cache:
-                    private_copy(numba_cache, scratch / ".numba")
+                    private_copy(numba_cache, scratch / isolation.NUMBA_CACHE)
                 command, plan = _launch(self._inputs, scratch, limits, trusted)
             self._child = _start(command, scratch)
             stack.callback(self._end)
@@ -193,7 +184,7 @@ def _start(command: list[str], scratch: Path) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         command,
         cwd=scratch,
-        env=isolation.environment(scratch, scratch / ".numba"),
+        env=isolation.environment(scratch),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

@@ -8,8 +8,9 @@ from typing import Any
 from pydantic import BaseModel
 
 from qwright.sandbox.checks import static_check
-from qwright.sandbox.execution import DEFAULT_LIMITS, Limits, Sandbox, without_host_details
+from qwright.sandbox.execution import Sandbox, sandbox_limits, without_host_details
 from qwright.sandbox.watch import printable
+from qwright.settings import Settings
 
 _FAILURE_LENGTH = 3000
 
@@ -25,34 +26,29 @@ def call_each(
     source: str,
     name: str,
     calls: Sequence[Sequence[Any]],
-    *,
+    settings: Settings,
     inputs: Sequence[Path] = (),
-    limits: Limits = DEFAULT_LIMITS,
-    allow_unisolated: bool = False,
 ) -> list[Call]:
     """Call `name` once for each list of arguments, in one process and within one set of limits.
 
     A result that has a `to_json` method is converted by it.
     """
     job = {"source": source, "function": name, "calls": list(calls)}
-    return _run(job, inputs, limits, allow_unisolated)
+    return _run(job, settings, inputs)
 
 
-def inspect_module(
-    source: str, inspector: str, *arguments: Any, limits: Limits, allow_unisolated: bool
-) -> Call:
+def inspect_module(source: str, inspector: str, *arguments: Any, settings: Settings) -> Call:
     """Run the source as a module, and hand it to a function of ours, named `package:function`."""
     job = {"source": source, "inspector": inspector, "calls": [arguments]}
-    return _run(job, (), limits, allow_unisolated)[0]
+    return _run(job, settings, ())[0]
 
 
-def _run(
-    job: dict[str, Any], inputs: Sequence[Path], limits: Limits, allow_unisolated: bool
-) -> list[Call]:
+def _run(job: dict[str, Any], settings: Settings, inputs: Sequence[Path]) -> list[Call]:
     wanted = len(job["calls"])
     if findings := static_check(job["source"], may_read=bool(inputs)):
         return [Call(failure="\n".join(map(str, findings)))] * wanted
-    sandbox = Sandbox(inputs=inputs, limits=limits, allow_unisolated=allow_unisolated)
+    limits, unisolated = sandbox_limits(settings), settings.allow_unsandboxed_code
+    sandbox = Sandbox(inputs=inputs, limits=limits, allow_unisolated=unisolated)
     caller = Path(__file__).with_name("caller.py").read_text("utf-8")
     execution = sandbox.run(caller, files={"job.json": json.dumps(job)})
     # The text after the last line break is an answer that was cut short.

@@ -18,6 +18,8 @@ Isolation = Literal["bubblewrap", "landlock", "none"]
 PACKAGE = Path(__file__).resolve().parents[1]
 # The interpreter itself: a virtual environment's launcher would need that folder to be visible.
 PYTHON = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
+# Within the scratch folder.
+NUMBA_CACHE = ".numba"
 _SYSTEM_FILES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache")
 _PROCESSOR_FACTS = "/sys/devices/system/cpu"
 # Landlock governs truncation from this version on (Linux 6.2).
@@ -94,7 +96,7 @@ def runtime_paths() -> list[Path]:
     return [path for path in paths if path.exists()]
 
 
-def environment(scratch: Path, numba_cache: Path) -> dict[str, str]:
+def environment(scratch: Path) -> dict[str, str]:
     """The child's whole environment: nothing of the user's but a thread count."""
     # Each thread's stack counts as memory, so a large machine must not start one a core.
     wanted = os.environ.get("OMP_NUM_THREADS", "")
@@ -106,7 +108,7 @@ def environment(scratch: Path, numba_cache: Path) -> dict[str, str]:
         "QISKIT_PARALLEL": "FALSE",
         # Without this, importing Qiskit reserves 1 GB.
         "MIMALLOC_ARENA_RESERVE": "64MiB",
-        "NUMBA_CACHE_DIR": str(numba_cache),
+        "NUMBA_CACHE_DIR": str(scratch / NUMBA_CACHE),
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
     }

@@ -13,7 +13,7 @@ from queue import Empty, SimpleQueue
 from typing import Literal, cast
 
 import psutil
-from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt
+from pydantic import BaseModel, PositiveFloat, PositiveInt
 
 from qwright.sandbox.pipe import MARK
 
@@ -28,10 +28,8 @@ _MOST_FILES = 2_000
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-class Limits(BaseModel):
+class Limits(BaseModel, frozen=True):
     """What one run may use; `output_mb` caps what it prints, and apart from that its files."""
-
-    model_config = ConfigDict(frozen=True)
 
     seconds: PositiveFloat = 60.0
     memory_mb: PositiveInt = 2048

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
 
 from qwright.model import Model
 
@@ -12,6 +11,14 @@ PROOF_GAP = 1e-6
 ABSOLUTE_PROOF_GAP = 1e-9
 # Where the best solution is this near the bound, a proof is worth only a tenth of the time.
 NEAR_GAP = 1e-4
+
+
+def has_whole_objective(model: Model) -> bool:
+    """Whether the objective, with the costs of soft constraints, takes only whole values."""
+    soft = [c for c in model.constraints if c.weight]
+    numbers = [n for c in soft for n in (c.weight or 0, c.lower, c.upper) if math.isfinite(n)]
+    expressions = [model.objective, *(c.expr for c in soft)]
+    return all(e.is_whole for e in expressions) and not any(n % 1 for n in numbers)
 
 
 @dataclass
@@ -29,13 +36,6 @@ class Bracket:
     values: list[float] | None = None
     # Why the solver cannot finish, however long it is given.
     obstacle: str | None = None
-
-    @classmethod
-    def open(cls, solver: str, model: Model) -> Self:
-        soft = [c for c in model.constraints if c.weight]
-        numbers = [n for c in soft for n in (c.weight or 0, c.lower, c.upper) if math.isfinite(n)]
-        expressions = [model.objective, *(c.expr for c in soft)]
-        return cls(solver, all(e.is_whole for e in expressions) and not any(n % 1 for n in numbers))
 
     @property
     def closed(self) -> bool:

@@ -2,17 +2,16 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import numpy as np
 from pydantic import BaseModel
 
 from qwright.model import Model, ModelError
-from qwright.verify.bracket import PROOF_GAP, Bracket
-from qwright.verify.decoding import DecodedModel, PlainDecoder
+from qwright.verify.bracket import PROOF_GAP, has_whole_objective
+from qwright.verify.decoding import DecodedModel
 from qwright.verify.enumeration import (
     MOST_BITS,
     MOST_LISTED,
@@ -28,6 +27,7 @@ if TYPE_CHECKING:
 
 Status = Literal["certified", "approximate", "refuted", "infeasible", "undecided"]
 Method = Literal["enumeration", "CP-SAT"]
+Decode = Callable[[Sequence[int]], dict[str, int]]
 
 # Rounding beyond this share of the objective's range leaves nothing worth certifying.
 _COARSEST = 1e-5
@@ -35,23 +35,15 @@ _BLURRED = "floating point cannot tell this QUBO's low energies apart"
 _BEST_ON_GRID = "Every ground state decodes to a feasible solution, the best that the steps allow."
 
 
-class Decoding(Protocol):
-    """Each of `variables` is its `offset` plus the weights of its `bits`, (bit, weight) pairs."""
-
-    @property
-    def variables(self) -> Sequence[Any]: ...
-    def decode(self, bits: Sequence[int]) -> dict[str, int]: ...
-
-
-class Claim(Protocol):
-    """A QUBO with energy `x @ matrix @ x + offset`, from a source that is not trusted."""
+class UntrustedQubo(Protocol):
+    """Its energy is `x @ matrix @ x + offset`, and its decoder is like the compiler's."""
 
     @property
     def matrix(self) -> Any: ...
     @property
     def offset(self) -> float: ...
     @property
-    def decoder(self) -> Decoding: ...
+    def decoder(self) -> Any: ...
     @property
     def products(self) -> "Hint | None": ...
 
@@ -72,7 +64,7 @@ class Certificate(BaseModel):
     counterexample: list[int] | None = None
 
 
-def certify(model: Model, qubo: Claim, seconds: float = 30.0) -> Certificate:
+def certify(model: Model, qubo: UntrustedQubo, seconds: float = 30.0) -> Certificate:
     """Check that all ground states decode to feasible optima, with the optimum as their energy.
 
     The energy is negated for a maximization. The optimum comes from the model alone, by HiGHS or
@@ -82,24 +74,18 @@ def certify(model: Model, qubo: Claim, seconds: float = 30.0) -> Certificate:
     """
     is_plain = all(not v.is_continuous and v.upper - v.lower < math.inf for v in model.variables)
     if is_plain and not model.helpers:
-        return _certify_whole(model, qubo, seconds)
+        return _certify_whole(model, qubo, qubo.decoder.decode, seconds)
     try:
         decoded = DecodedModel(model, qubo.decoder)
     except ModelError as error:
-        statement = f"Not certified: {str(error).rstrip('.')}."
-        return Certificate(status="undecided", statement=statement, bits=qubo.matrix.shape[0])
-    decoder = PlainDecoder(qubo.decoder.variables)
-    plain = SimpleNamespace(
-        matrix=qubo.matrix, offset=qubo.offset, products=qubo.products, decoder=decoder
-    )
-    found = _certify_whole(
-        decoded.reachable, plain, seconds if decoded.is_complete else seconds / 2
-    )
+        return _not_certified(qubo, str(error).rstrip("."))
+    share = seconds if decoded.is_complete else seconds / 2
+    found = _certify_whole(decoded.reachable, qubo, decoded.encoded_values, share)
     if found.solution is not None:
         found.solution = model.solution(decoded.original_values(found.solution))
     if decoded.is_complete:
         return found
-    on_grid = bool(getattr(qubo.decoder, "steps", None))
+    on_grid = bool(qubo.decoder.steps)
     return found.model_copy(update=_against_original(model, found, on_grid, seconds / 2))
 
 
@@ -140,32 +126,38 @@ def _against_original(
     return {"status": "approximate", "statement": f"{_BEST_ON_GRID} {cost}", "optimum": optimum}
 
 
-def _certify_whole(model: Model, qubo: Claim, seconds: float) -> Certificate:
-    deadline, bits = time.monotonic() + seconds, qubo.matrix.shape[0]
+def _not_certified(qubo: UntrustedQubo, cause: str) -> Certificate:
+    statement = f"Not certified: {cause}."
+    return Certificate(status="undecided", statement=statement, bits=qubo.matrix.shape[0])
+
+
+def _certify_whole(
+    model: Model, qubo: UntrustedQubo, decode: Decode, seconds: float
+) -> Certificate:
+    deadline = time.monotonic() + seconds
     if qubo.matrix.nnz > MOST_ENTRIES:
-        statement = f"Not certified: the QUBO has more than {MOST_ENTRIES:,} entries."
-        return Certificate(status="undecided", statement=statement, bits=bits)
+        return _not_certified(qubo, f"the QUBO has more than {MOST_ENTRIES:,} entries")
     reference = solve_exactly(model, seconds, insist=True)
     if not reference.proven:
         cause = reference.unproven_because
-        statement = f"Not certified: the model's own optimum was not proved, since {cause}."
-        return Certificate(status="undecided", statement=statement, bits=bits)
-    if (values := reference.values) is None:
+        return _not_certified(qubo, f"the model's own optimum was not proved, since {cause}")
+    if reference.values is None:
         statement = "The model is infeasible: no assignment meets all of its constraints."
-        return Certificate(status="infeasible", statement=statement, bits=bits)
-    trial = _Trial(model, qubo, dict(zip(model.names, model.ordered(values), strict=True)))
-    return trial.by_enumeration() or trial.by_search(deadline)
+        return Certificate(status="infeasible", statement=statement, bits=qubo.matrix.shape[0])
+    optimum = dict(zip(model.names, model.ordered(reference.values), strict=True))
+    check = _GroundStateCheck(model, qubo, decode, optimum)
+    return check.by_enumeration() or check.by_search(deadline)
 
 
 @dataclass
-class _Trial:
+class _GroundStateCheck:
     model: Model
-    qubo: Claim
+    qubo: UntrustedQubo
+    decode: Decode
     solution: dict[str, int]
     method: Method | None = None
     energy: float | None = None
     count: int | None = None
-    error: float = 0.0
 
     def __post_init__(self) -> None:
         self.target = self.model.sign * self.model.evaluate(self.solution)
@@ -173,7 +165,7 @@ class _Trial:
         low, high = self.model.objective.bounds()
         soft = [c.weight for c in self.model.constraints if c.weight]
         self.span = high - low + math.fsum(soft) or 1.0
-        self.whole = Bracket.open("", self.model).whole
+        self.whole = has_whole_objective(self.model)
         is_whole = self.whole and max(-low, high) < 2**53
         self.objective_error = 0.0 if is_whole else 1e-12 * (self.span + abs(self.target))
 
@@ -236,7 +228,7 @@ class _Trial:
         if self.blurred or self.error > _COARSEST * self.span:
             return self._undecided(_BLURRED)
         for bits in states:
-            solution = self.qubo.decoder.decode(bits)
+            solution = self.decode(bits)
             if broken := self.model.violations(solution):
                 return self._refuted(f"a ground state breaks {broken[0].name!r}", bits)
             value = self.model.sign * self.model.evaluate(solution)
@@ -251,7 +243,7 @@ class _Trial:
                 return self._judge(states)
         if self.energy is not None and abs(self.energy - self.target) > self.tolerance:
             return self._refuted("the ground energy differs from the optimum", states[0])
-        self.solution = self.qubo.decoder.decode(states[0])
+        self.solution = self.decode(states[0])
         return None
 
     def _certified(self) -> Certificate:

@@ -14,8 +14,8 @@ from ortools.sat.python import cp_model
 from qwright.model import Model, maximum, total
 from qwright.model.bounds import infer_bounds
 from qwright.model.constraint import ABSOLUTE_ROUNDING, ROUNDING
-from qwright.verify.bracket import Bracket
-from qwright.verify.whole_numbers import ConstraintProgram, Scaled, Sum, Whole, new_solver
+from qwright.verify.bracket import Bracket, has_whole_objective
+from qwright.verify.cp_program import ConstraintProgram, Integer, RealSum, ScaledSum, new_solver
 from qwright.wording import listed
 
 NAME = "CP-SAT"
@@ -26,7 +26,7 @@ _TOO_LONG = "the numbers have more digits than CP-SAT can count with"
 
 
 def search(model: Model, deadline: float, report: Callable[[Bracket], None]) -> None:
-    known = Bracket.open(NAME, model)
+    known = Bracket(NAME, has_whole_objective(model))
     try:
         for _ in _narrow(known, model, deadline):
             report(known)
@@ -83,8 +83,8 @@ def _narrow(known: Bracket, model: Model, deadline: float) -> Iterator[None]:
 
 
 def hard_constraints(
-    program: ConstraintProgram, model: Model, values: list[Whole]
-) -> Iterator[tuple[Scaled, float, float]]:
+    program: ConstraintProgram, model: Model, values: list[Integer]
+) -> Iterator[tuple[ScaledSum, float, float]]:
     """Each one's expression, and the limits within which the model holds it to be met."""
     for c in model.constraints:
         if c.weight is None:
@@ -95,7 +95,7 @@ def hard_constraints(
             yield side, lower - ABSOLUTE_ROUNDING, upper + ABSOLUTE_ROUNDING
 
 
-def cost_of(program: ConstraintProgram, model: Model, values: list[Whole]) -> Sum:
+def cost_of(program: ConstraintProgram, model: Model, values: list[Integer]) -> RealSum:
     """The objective with its soft constraints, as a value to minimize."""
     costs = [model.objective * model.sign]
     for c in model.constraints:

@@ -5,21 +5,10 @@ whole numbers with exactly the decoded solutions' values and faults.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from qwright.model import Comparison, Expr, Model, ModelError
 from qwright.model.substitution import restate
-
-
-@dataclass(frozen=True)
-class PlainDecoder:
-    """Gives the encoded variables themselves, with no formula applied."""
-
-    variables: Sequence[Any]
-
-    def decode(self, bits: Sequence[int]) -> dict[str, int]:
-        return {v.name: v.offset + sum(w for i, w in v.bits if bits[i]) for v in self.variables}
 
 
 class DecodedModel:
@@ -27,14 +16,15 @@ class DecodedModel:
 
     def __init__(self, original: Model, decoder: Any) -> None:
         self.original, self.reachable = original, Model(original.name)
+        self._encodings = decoder.variables
         formulas: dict[str, Expr] = {}
-        for encoding in decoder.variables:
+        for encoding in self._encodings:
             weights = [weight for _, weight in encoding.bits]
             lower = encoding.offset + sum(min(weight, 0) for weight in weights)
             upper = encoding.offset + sum(max(weight, 0) for weight in weights)
             formulas[encoding.name] = self.reachable.integer(encoding.name, lower, upper)
-        if definitions := getattr(decoder, "definitions", None):
-            defining = Model.from_json(definitions)
+        if decoder.definitions:
+            defining = Model.from_json(decoder.definitions)
             if defining.variables != self.reachable.variables:
                 raise ModelError("the decoder's formulas are not over its own variables")
             formulas |= {n: e.over(self.reachable.variables) for n, e in defining.reported.items()}
@@ -60,6 +50,10 @@ class DecodedModel:
             image.is_polynomial and image.terms == itself.terms
             for image, itself in zip(self._images, own, strict=True)
         )
+
+    def encoded_values(self, bits: Sequence[int]) -> dict[str, int]:
+        """The variables of `reachable`, with none of the decoder's formulas applied."""
+        return {e.name: e.offset + sum(w for i, w in e.bits if bits[i]) for e in self._encodings}
 
     def original_values(self, solution: Mapping[str, float]) -> list[float]:
         values = self.reachable.ordered(solution)

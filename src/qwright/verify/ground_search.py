@@ -16,9 +16,9 @@ from ortools.sat.python import cp_model
 from scipy import sparse
 
 from qwright.model import Model
+from qwright.verify.cp_program import ConstraintProgram, Integer, RealSum, ScaledSum
 from qwright.verify.cp_search import cost_of, hard_constraints
 from qwright.verify.enumeration import rounding_error
-from qwright.verify.whole_numbers import ConstraintProgram, Scaled, Sum, Whole
 
 
 class Hint(Protocol):
@@ -46,7 +46,7 @@ class LowStates:
         self._energy_sum = self._express(sparse.csr_array(matrix), offset, hint, ceiling + noise)
         [self._energy] = self._program.scale([self._energy_sum], forgiven=noise)
         self.error = self._energy.error + noise
-        self._cap(ceiling)
+        self._program.keep_within(self._energy, -math.inf, ceiling)
         self._program.model.minimize(self._energy.whole.variable)
 
     def lowest(self) -> list[int] | None:
@@ -61,13 +61,13 @@ class LowStates:
         Too costly is above `worst`, as a value to minimize.
         """
         program, faults = self._program, []
-        self._cap(ceiling)
+        program.keep_within(self._energy, -math.inf, ceiling)
         values = [
             program.combine([(e.offset, program.one), *((w, self._bits[i]) for i, w in e.bits)])
             for e in encodings
         ]
         for value, variable in zip(values, model.variables, strict=True):
-            faults += self._outside(Scaled(value, 1, 0.0), variable.lower, variable.upper)
+            faults += self._outside(ScaledSum(value, 1, 0.0), variable.lower, variable.upper)
         for side, lower, upper in hard_constraints(program, model, values):
             faults += self._outside(side, lower, upper)
         # A low state that is too costly costs more than its energy. Stated as that difference, in
@@ -81,10 +81,7 @@ class LowStates:
             program.model.add_bool_or(exceeds).only_enforce_if(flag)
         program.model.add_bool_or(faults + too_costly)
 
-    def _cap(self, ceiling: float) -> None:
-        self._program.keep_within(self._energy, -math.inf, ceiling)
-
-    def _outside(self, value: Scaled, lower: float, upper: float) -> list[cp_model.IntVar]:
+    def _outside(self, value: ScaledSum, lower: float, upper: float) -> list[cp_model.IntVar]:
         """Return a flag for each side on which the value, given its error, may be out of range."""
         whole, conditions = value.whole, []
         if (top := (upper - value.error) * value.scale) < whole.high:
@@ -96,8 +93,8 @@ class LowStates:
             self._program.model.add(condition).only_enforce_if(flag)
         return flags
 
-    def _express(self, matrix: Any, offset: float, hint: Hint | None, ceiling: float) -> Sum:
-        program, bits, energy = self._program, self._bits, Sum()
+    def _express(self, matrix: Any, offset: float, hint: Hint | None, ceiling: float) -> RealSum:
+        program, bits, energy = self._program, self._bits, RealSum()
         products = []
         if hint is not None:
             weights, rows, constants, shifts = _usable(hint)
@@ -122,7 +119,7 @@ class LowStates:
         energy.addends += [(w, self._product(g, s, left / w + 1)) for w, g, s in products if w > 0]
         return energy
 
-    def _product(self, g: Whole, shift: int, most: float) -> Whole:
+    def _product(self, g: Integer, shift: int, most: float) -> Integer:
         """Return g * (g - shift), which is required to be at most about `most`."""
         program = self._program
         most = min(most, g.reach * (g.reach + 1))

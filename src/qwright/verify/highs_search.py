@@ -12,7 +12,7 @@ from highspy import HighsModelStatus as Status
 
 from qwright.model import Model, Variable
 from qwright.model.bounds import infer_bounds
-from qwright.verify.bracket import NEAR_GAP, PROOF_GAP, Bracket
+from qwright.verify.bracket import NEAR_GAP, PROOF_GAP, Bracket, has_whole_objective
 from qwright.verify.linearize import (
     LARGEST_ROOT,
     MOST_PRODUCTS,
@@ -45,7 +45,7 @@ def search(
     model: Model, deadline: float, settle_at: float, report: Callable[[Bracket], None]
 ) -> None:
     """After `settle_at`, a solution near enough to the bound ends the search."""
-    known = Bracket.open(NAME, model)
+    known = Bracket(NAME, has_whole_objective(model))
 
     def solve(version: Model, into: Bracket, tell: Callable[[Bracket], None]) -> bool:
         """Say whether the variables had all the bounds that this takes."""
@@ -66,7 +66,7 @@ def search(
             solve(model, known, report) or solve(bounded := infer_bounds(model), known, report)
         ):
             # Any solution's value bounds the variables that cost something.
-            solve(_boxed(bounded), trial := Bracket.open(NAME, model), keep_solution)
+            solve(_boxed(bounded), trial := Bracket(NAME, known.whole), keep_solution)
             keep_solution(trial)
             if known.values is not None:
                 bounded = infer_bounds(bounded, cutoff=model.sign * known.best)

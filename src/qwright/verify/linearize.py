@@ -48,10 +48,10 @@ class Linearization:
             [v.lower for v in model.variables], [v.upper for v in model.variables]
         )
         for column, variable in zip(self.variables, model.variables, strict=True):
-            kind = (
-                self.program.continuous.add if variable.is_continuous else self.program.whole.append
-            )
-            kind(column)
+            if variable.is_continuous:
+                self.program.continuous.add(column)
+            else:
+                self.program.whole.append(column)
         # False once a product of continuous variables is only enclosed, which no tangent mends.
         self.is_exact = True
         self._products: dict[tuple[int, int], int] = {}

@@ -28,9 +28,9 @@ def solve_exactly(model: Model, seconds: float, insist: bool = False) -> Referen
     """
     began = time.monotonic()
     deadline, settle_at = began + seconds, began + (seconds if insist else seconds / 10)
-    if seconds <= 0:
-        return _reference(model, Bracket(highs_search.NAME, whole=False), settled=False, late=True)
     known = {highs_search.NAME: Bracket(highs_search.NAME, whole=False)}
+    if seconds <= 0:
+        return _reference(model, known[highs_search.NAME], settled=False, late=True)
     with SolverProcesses[Bracket]() as processes:
 
         def listen(until: float) -> bool:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from qwright.record.evidence import Check, Evidence, Reference, Verdict
+from qwright.wording import share_text
 
 # Below this, two values differ by rounding alone.
 ROUNDING = 1e-9
@@ -84,10 +85,11 @@ def _against(
     findings: Findings, reference: Reference, gap: float | None, tolerance: float
 ) -> tuple[Verdict, str]:
     target = "the proven optimum" if reference.proven else "a proven bound"
+    within = f"within {share_text(tolerance, 3)} of"
     if reference.status == "infeasible" or (_shortfall(findings, reference.bound) or 0) < -1e-5:
         return "unverified", f"The answer is better than {reference.solver} holds possible."
     if gap is not None and gap <= tolerance:
-        return "cross_checked", f"Feasible, recomputed, and within {tolerance:.3%} of {target}."
+        return "cross_checked", f"Feasible, recomputed, and {within} {target}."
     behind = _shortfall(findings, reference.objective)
     if behind is not None and behind > tolerance:
         return (
@@ -102,7 +104,7 @@ def _against(
         return "unverified", f"Feasible and recomputed, but {doubt}."
     if behind > tolerance:
         return "mismatch", f"Feasible, but the best known value is {100 * behind:.4g}% better."
-    near = f"within {tolerance:.3%} of" if behind > 0 else "as good as"
+    near = within if behind > 0 else "as good as"
     return "unverified", f"Feasible, recomputed and {near} the best known value, but {doubt}."
 
 

@@ -64,7 +64,7 @@ def resume(run: str | Path, *, resend: bool = False, **settings: Any) -> Result:
     if "sampler" in given:
         folder.settings = folder.settings.model_copy(update={"sampler": settings["sampler"]})
     if resend:
-        from qwright.device.jobs import allow_resending
+        from qwright.device.job_records import allow_resending
 
         allow_resending(folder.path)
     resumed: Result = carry_out(folder, proceed)

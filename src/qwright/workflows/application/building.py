@@ -9,7 +9,6 @@ from qwright.errors import QwrightError
 from qwright.model import Model
 from qwright.model.cnf import Cnf
 from qwright.model.hamiltonian import PauliSum
-from qwright.sandbox.execution import sandbox_limits
 from qwright.sandbox.functions import call_each
 from qwright.verify.reference import solve_exactly
 from qwright.workflows.application.optimization import Optimization
@@ -68,9 +67,8 @@ class BuilderRunner:
             source + _CALLER.format(loader="suite" if self.suite else "data"),
             "_build_from",
             [[list(map(str, self.files))]],
+            self.settings,
             inputs=self.files,
-            limits=sandbox_limits(self.settings),
-            allow_unisolated=self.settings.allow_unsandboxed_code,
         )
         if call.failure:
             raise _BuildError(f"The builder failed: {call.failure}")

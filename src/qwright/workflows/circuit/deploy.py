@@ -26,7 +26,8 @@ from qwright.circuits.results import MODULE
 from qwright.circuits.tasks import MOST_SHOTS, EnergyTask
 from qwright.device.backends import is_remote
 from qwright.device.calibration import CALIBRATION, DEVICE, Device, calibration_snapshot
-from qwright.device.jobs import JobRecord, Jobs
+from qwright.device.job_records import JobRecord
+from qwright.device.jobs import Jobs
 from qwright.errors import InputError, QwrightError
 from qwright.files import read_text
 from qwright.listing import Listing

@@ -13,7 +13,6 @@ from qwright.agents.prompting import as_text
 from qwright.compiler.qubo import compile_model
 from qwright.errors import InputError, QwrightError
 from qwright.model import Model, total
-from qwright.sandbox.execution import sandbox_limits
 from qwright.sandbox.functions import call_each
 from qwright.settings import Settings
 from qwright.verify.certificate import Certificate, certify
@@ -58,13 +57,7 @@ def call_on(
     source: str, function: str, calls: Sequence[tuple[Case, Sequence[Any]]], settings: Settings
 ) -> list[Any]:
     """Call a function in the sandbox on each case's instance, and any further arguments."""
-    outcomes = call_each(
-        source,
-        function,
-        [(case.instance, *more) for case, more in calls],
-        limits=sandbox_limits(settings),
-        allow_unisolated=settings.allow_unsandboxed_code,
-    )
+    outcomes = call_each(source, function, [(c.instance, *more) for c, more in calls], settings)
     for (case, _), outcome in zip(calls, outcomes, strict=True):
         if outcome.failure:
             raise CodingError(f"{function} failed:\n{outcome.failure}", case)

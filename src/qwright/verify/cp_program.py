@@ -23,7 +23,7 @@ _STRATEGIES = ((2, False), (0, True), (0, False))
 
 
 @dataclass(frozen=True, eq=False)
-class Whole:
+class Integer:
     """A solver's variable with its range."""
 
     variable: cp_model.IntVar
@@ -36,19 +36,19 @@ class Whole:
 
 
 @dataclass
-class Sum:
+class RealSum:
     """A real combination of whole numbers that is within `error` of what it stands for."""
 
-    addends: list[tuple[float, Whole]] = field(default_factory=list)
+    addends: list[tuple[float, Integer]] = field(default_factory=list)
     error: float = 0.0
 
-    def minus(self, other: "Sum") -> "Sum":
+    def minus(self, other: "RealSum") -> "RealSum":
         """Subtract, so that what both have in common cancels."""
-        merged: dict[Whole, float] = defaultdict(float)
+        merged: dict[Integer, float] = defaultdict(float)
         for sign, addends in ((1, self.addends), (-1, other.addends)):
             for coefficient, whole in addends:
                 merged[whole] += sign * coefficient
-        return Sum([(c, whole) for whole, c in merged.items()], self.error + other.error)
+        return RealSum([(c, whole) for whole, c in merged.items()], self.error + other.error)
 
     @property
     def low(self) -> float:
@@ -60,10 +60,10 @@ class Sum:
 
 
 @dataclass(frozen=True)
-class Scaled:
+class ScaledSum:
     """`whole / scale` is within `error` of what it stands for."""
 
-    whole: Whole
+    whole: Integer
     scale: float
     error: float
 
@@ -85,9 +85,9 @@ class ConstraintProgram:
     def __init__(self) -> None:
         self.model = cp_model.CpModel()
         self.one = self.new(1, 1)
-        self._products: dict[tuple[Whole, Whole], Whole] = {}
+        self._products: dict[tuple[Integer, Integer], Integer] = {}
 
-    def solve(self, wanted: Sequence[Whole], deadline: float) -> list[int] | None:
+    def solve(self, wanted: Sequence[Integer], deadline: float) -> list[int] | None:
         """Return their values at a proved optimum, or None if there is provably no solution."""
         solver = new_solver()
         for attempt in count():
@@ -111,7 +111,7 @@ class ConstraintProgram:
             raise OverflowError(self.model.validate())
         return status
 
-    def keep_within(self, value: Scaled, lower: float, upper: float) -> None:
+    def keep_within(self, value: ScaledSum, lower: float, upper: float) -> None:
         """Rule out only what is outside the limits for certain, given the value's error."""
         whole = value.whole
         if (top := (upper + value.error) * value.scale) < whole.high:
@@ -119,12 +119,12 @@ class ConstraintProgram:
         if (bottom := (lower - value.error) * value.scale) > whole.low:
             self.model.add(whole.variable >= min(math.ceil(bottom), whole.high + 1))
 
-    def new(self, low: int, high: int) -> Whole:
+    def new(self, low: int, high: int) -> Integer:
         if max(-low, high) >= 2**62:
             raise OverflowError("CP-SAT counts in 64 bits")
-        return Whole(self.model.new_int_var(low, high, ""), low, high)
+        return Integer(self.model.new_int_var(low, high, ""), low, high)
 
-    def combine(self, addends: Sequence[tuple[int, Whole]]) -> Whole:
+    def combine(self, addends: Sequence[tuple[int, Integer]]) -> Integer:
         """Return a combination with whole coefficients."""
         addends = [(c, whole) for c, whole in addends if c]
         if len(addends) == 1 and addends[0][0] == 1:
@@ -135,7 +135,7 @@ class ConstraintProgram:
         self.model.add(result.variable == cp_model.LinearExpr.weighted_sum(variables, coefficients))
         return result
 
-    def multiply(self, left: Whole, right: Whole) -> Whole:
+    def multiply(self, left: Integer, right: Integer) -> Integer:
         if (left, right) not in self._products:
             ends = [a * b for a in (left.low, left.high) for b in (right.low, right.high)]
             product = self.new(max(min(ends), 0) if left is right else min(ends), max(ends))
@@ -143,18 +143,18 @@ class ConstraintProgram:
             self._products[left, right] = product
         return self._products[left, right]
 
-    def largest(self, options: Sequence[Whole]) -> Whole:
+    def largest(self, options: Sequence[Integer]) -> Integer:
         result = self.new(max(o.low for o in options), max(o.high for o in options))
         self.model.add_max_equality(result.variable, [option.variable for option in options])
         return result
 
     def scale(
         self,
-        sums: Sequence[Sum],
+        sums: Sequence[RealSum],
         largest: float = _LARGEST,
         largest_exact: float = _LARGEST_EXACT,
         forgiven: float = 0.0,
-    ) -> list[Scaled]:
+    ) -> list[ScaledSum]:
         """Put sums on one scale: a common denominator if it fits, or else the finest possible."""
         addends = [addend for one in sums for addend in one.addends]
         size = math.fsum(abs(c) * whole.reach for c, whole in addends) or 1.0
@@ -171,7 +171,7 @@ class ConstraintProgram:
         # Working out the error, and adding it to a limit, rounds too.
         margin = 0.0 if fits else size * 2.0**-51
         return [
-            Scaled(
+            ScaledSum(
                 self.combine([(round(c * scale), whole) for c, whole in one.addends]),
                 scale,
                 one.error + _rounding(one.addends, scale) + margin,
@@ -179,7 +179,7 @@ class ConstraintProgram:
             for one in sums
         ]
 
-    def express(self, expr: Expr, variables: Sequence[Whole]) -> Sum:
+    def express(self, expr: Expr, variables: Sequence[Integer]) -> RealSum:
         """Translate an expression, given the solver's variable for each of the model's."""
         result = self._polynomial(expr.terms, variables)
         for weight, terms in expr.squares:
@@ -212,8 +212,8 @@ class ConstraintProgram:
                     )
         return result
 
-    def _polynomial(self, terms: Terms, variables: Sequence[Whole]) -> Sum:
-        result = Sum()
+    def _polynomial(self, terms: Terms, variables: Sequence[Integer]) -> RealSum:
+        result = RealSum()
         for monomial, coefficient in terms.items():
             product = variables[monomial[0]] if monomial else self.one
             for number in monomial[1:]:
@@ -222,5 +222,5 @@ class ConstraintProgram:
         return result
 
 
-def _rounding(addends: Sequence[tuple[float, Whole]], scale: float) -> float:
+def _rounding(addends: Sequence[tuple[float, Integer]], scale: float) -> float:
     return math.fsum(abs(round(c * scale) / scale - c) * whole.reach for c, whole in addends)
