@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -20,6 +21,12 @@ def method(request, monkeypatch):
     if request.param == "CP-SAT":
         monkeypatch.setattr(certificate, "MOST_BITS", -1)
     return request.param
+
+
+@pytest.fixture
+def in_threads(monkeypatch):
+    """As on systems other than Linux. Hundreds of forks of a large test process take minutes."""
+    monkeypatch.setattr("qwright.verify.processes.sys", SimpleNamespace(platform="darwin"))
 
 
 @pytest.fixture
@@ -77,6 +84,7 @@ def test_an_infeasible_model_is_called_so():
     assert certify(model, compile_model(model)).status == "infeasible"
 
 
+@pytest.mark.usefixtures("in_threads")
 def test_random_models_are_certified_or_infeasible():
     for seed in range(80):
         model = random_model(seed)
@@ -85,6 +93,7 @@ def test_random_models_are_certified_or_infeasible():
         assert found.optimum == pytest.approx(best), seed
 
 
+@pytest.mark.usefixtures("in_threads")
 def test_both_methods_agree_on_weakened_penalties(monkeypatch):
     statuses = []
     for seed in range(100):
@@ -99,6 +108,7 @@ def test_both_methods_agree_on_weakened_penalties(monkeypatch):
     assert min(statuses.count("refuted"), statuses.count("certified")) > 15
 
 
+@pytest.mark.usefixtures("in_threads")
 def test_both_methods_agree_on_one_wrong_entry(monkeypatch):
     statuses = []
     for seed in range(60):
@@ -115,6 +125,7 @@ def test_both_methods_agree_on_one_wrong_entry(monkeypatch):
     assert min(statuses.count("refuted"), statuses.count("certified")) > 8
 
 
+@pytest.mark.usefixtures("in_threads")
 def test_cp_sat_finds_the_optimum_where_highs_does_not(monkeypatch):
     monkeypatch.setattr("qwright.verify.highs_search.search", lambda *_: None)
     for seed in range(30):
