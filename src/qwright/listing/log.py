@@ -46,3 +46,8 @@ class CircuitLog:
     backends: set[str] = field(default_factory=set)
     # What a simulation approximated.
     notes: list[str] = field(default_factory=list)
+
+    def last_with(self, counts: Mapping[str, int]) -> Sampled | None:
+        """The last circuit that gave just these counts."""
+        wanted = digest(counts)
+        return next((one for one in reversed(self.sampled) if one.counts == wanted), None)

@@ -62,10 +62,9 @@ def audit_blocks(trace: Trace, log: CircuitLog) -> tuple[list[Check], dict[int, 
 
 def audit_whole(witness: Witness, log: CircuitLog) -> list[Check]:
     """The checks of one circuit for a whole problem, and of its samples."""
-    claimed = digest(witness.counts)
-    if not (ran := [sampled for sampled in log.sampled if sampled.counts == claimed]):
+    if not (ran := log.last_with(witness.counts)):
         return [_unseen("the circuit", witness.counts, log)]
-    fault = _circuit_fault(ran[-1], witness)
+    fault = _circuit_fault(ran, witness)
     detail = f"The circuit is not QAOA: {fault}. {RECIPE}" if fault else "It is the declared QAOA."
     # Keeping the best of several runs would flatter the circuit beside the random bits.
     once = len(log.sampled) == 1
@@ -78,11 +77,10 @@ def audit_whole(witness: Witness, log: CircuitLog) -> list[Check]:
 
 def audit_grover(outcome: GroverOutcome, log: CircuitLog) -> tuple[list[Check], Listing | None]:
     """The check of the counts, and the circuit that gave them."""
-    claimed = digest(outcome.counts)
-    if not (ran := [sampled for sampled in log.sampled if sampled.counts == claimed]):
+    if not (ran := log.last_with(outcome.counts)):
         return [_unseen("the search", outcome.counts, log)], None
     detail = "The counts are those that were drawn outside the sandbox."
-    return [Check(name="samples", passed=True, detail=detail)], ran[-1].listing
+    return [Check(name="samples", passed=True, detail=detail)], ran.listing
 
 
 def audit_vqe(outcome: VqeOutcome, log: CircuitLog) -> Sampling:
@@ -110,8 +108,7 @@ def audit_vqe(outcome: VqeOutcome, log: CircuitLog) -> Sampling:
 
 
 def _unseen(whose: str, counts: Mapping[str, int], log: CircuitLog) -> Check:
-    backwards = digest({key[::-1]: count for key, count in counts.items()})
-    mirrored = any(sampled.counts == backwards for sampled in log.sampled)
+    mirrored = log.last_with({key[::-1]: count for key, count in counts.items()})
     hint = " Their bits may be reversed: qubit 0 is a key's last digit." if mirrored else ""
     detail = (
         f"The samples of {whose} are not those of a circuit that was run for it: pass on the "
@@ -135,9 +132,9 @@ def _check_circuits(trace: Trace, ran: dict[int, Sampled]) -> Check:
 def _circuit_fault(sampled: Sampled, witness: Witness) -> str | None:
     if not (faults := _angle_faults(sampled.circuit, witness)):
         return None
-    if _declared(witness) is None or sampled.circuit.qubits > MAX_SIMULATED:
+    if (due := _declared(witness)) is None or sampled.circuit.qubits > MAX_SIMULATED:
         return "; ".join(faults)
-    if (fidelity := _fidelity(sampled.listing, witness)) > 1 - INFIDELITY:
+    if (fidelity := _fidelity(sampled.listing, due)) > 1 - INFIDELITY:
         return None
     return f"{'; '.join(faults)}; its state has fidelity {fidelity:.8g} with the declared one"
 
@@ -173,11 +170,10 @@ def _angle_faults(ran: QaoaLayers | Listing, witness: Witness) -> list[str]:
     return faults
 
 
-def _fidelity(listing: Listing, witness: Witness) -> float:
+def _fidelity(listing: Listing, due: QaoaLayers) -> float:
     from qwright.listing.reading import final_state
 
-    due = _declared(witness)
-    if due is None or len(listing.measured) != due.qubits:
+    if len(listing.measured) != due.qubits:
         return 0.0
     try:
         (state,) = final_state(due.listing())
