@@ -1,0 +1,1 @@
+"""A lending library, as small as a project with tests can be."""
