@@ -249,7 +249,7 @@ def test_the_application_of_a_file_orders_and_shards_as_the_run_did(tmp_path):
         "terms: [{of: rate, sense: max}]\norder: {by: rate}\nshards: 2\n"
         "constraints: [{of: time, op: at most, value: 10 s, per: shard}]\n"
     )
-    result = qwright.run(spec=spec, data=data, out=tmp_path / "run")
+    result = qwright.run(spec=spec, data=data, out=tmp_path / "run", max_blocks=20)
     assert result.verdict == "cross_checked"
     assert result.selected == ["login", "pay", "t_1", "mail"]
     assert sorted(result.shards) == [["login", "mail"], ["pay", "t_1"]]

@@ -99,7 +99,10 @@ def _reports_in(folder: Path, notes: list[str]) -> list[Path]:
     reports = [path for path in files if path.suffix.lower() not in pages and _is_junit(path)]
     require_utf8(*reports)
     if not reports:
-        raise InputError(f"{folder}: the folder holds no JUnit XML; name other files one by one")
+        raise InputError(
+            f"{folder}: the folder holds no JUnit XML, and is not itself a recording; "
+            "name other files one by one"
+        )
     if others := len(files) - len(reports):
         notes.append(
             f"{folder}: only JUnit XML is read from a folder; left {counted(others, 'file')}."
