@@ -1,5 +1,7 @@
 """The errors that Qwright reports to its user, each with its exit status."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -55,10 +57,21 @@ class WaitingForReply(QwrightError):  # noqa: N818 (a pause, not a fault)
     kind = "waiting"
 
 
-def describe_invalid(error: "ValidationError", most: int = 5) -> str:
-    """The first few faults that pydantic found, on one line."""
+def describe_invalid(error: "ValidationError", most: int = 5, whole: str = "") -> str:
+    """The first few faults that pydantic found, on one line; `whole` names what has no field."""
     faults = [
-        ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"]]))
+        ": ".join(filter(None, [".".join(map(str, fault["loc"])) or whole, fault["msg"]]))
         for fault in error.errors()[:most]
     ]
     return "; ".join(faults)
+
+
+@contextmanager
+def validating(source: str | Path) -> Iterator[None]:
+    """Report what pydantic refuses as bad input from that source."""
+    from pydantic import ValidationError
+
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(f"{source}: {describe_invalid(error)}") from error

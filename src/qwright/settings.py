@@ -12,7 +12,6 @@ from pydantic import (
     PlainSerializer,
     PositiveFloat,
     PositiveInt,
-    ValidationError,
 )
 from pydantic_settings import (
     BaseSettings,
@@ -21,7 +20,7 @@ from pydantic_settings import (
     TomlConfigSettingsSource,
 )
 
-from qwright.errors import InputError, describe_invalid
+from qwright.errors import InputError, validating
 
 # A statevector of 30 qubits takes 16 GB.
 Qubits = Annotated[int, Field(ge=2, le=30)]
@@ -146,9 +145,8 @@ def load_settings(**flags: Any) -> Settings:
     # Consent to spend money is never taken from a file or the environment.
     flags["yes"] = flags.get("yes") or False
     try:
-        return Settings(**{name: value for name, value in flags.items() if value is not None})
-    except ValidationError as error:
-        raise InputError(f"Bad setting: {describe_invalid(error)}") from error
+        with validating("Bad setting"):
+            return Settings(**{name: value for name, value in flags.items() if value is not None})
     except SettingsError as error:
         raise InputError(f"Bad QWRIGHT_* variable: {error}") from error
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:

@@ -31,7 +31,7 @@ class Asking:
 
     def __call__(self, kind: type[BaseModel], settings, request="Go.", role="writer", **options):
         with self.open(**settings) as run:
-            agents = Agents(run, run.settings)
+            agents = Agents(run)
             return run.stage(
                 "ask", kind, lambda: agents.ask(role, request, kind, **options), agents.player(role)
             )

@@ -22,6 +22,6 @@ def test_a_size_may_equal_an_answer(note, requests, ask, monkeypatch):
     replies = [{"layout": layout | {"notes": notes}, "cases": cases} for notes in ([note], [])]
     model = script(monkeypatch, debugger=replies)
     with ask.open(model=model.name) as run:
-        agents = Agents(run, run.settings)
+        agents = Agents(run)
         run.stage("debugger", Cases, lambda: read_cases(agents, "Cut it.", "Cases.", 2))
     assert len(model.requests) == requests

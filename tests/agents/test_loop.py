@@ -139,7 +139,7 @@ def test_a_replay_notices_a_changed_request(request_now, words, ask, ask_elsewhe
     model = script(monkeypatch, writer=[{"sense": "min"}])
     ask(Sense, {"model": model.name}, f"Go. {data('requirement', 'In 20 s.')}")
     assert ask_elsewhere(Sense, {"model": f"replay:{ask.folder}"}, request_now).sense == "min"
-    notes = Agents(ask_elsewhere.run, ask_elsewhere.run.settings).notes()
+    notes = Agents(ask_elsewhere.run).notes()
     assert [words in note for note in notes] == ([True] if words else [])
 
 
@@ -215,7 +215,7 @@ def test_only_a_single_agent_remembers_other_roles(ask, monkeypatch, shelves, si
     model = script(monkeypatch, one=['Hmm: {"sense": "min"}'], two=[{"sense": "max"}])
     ask(Sense, {"model": model.name, "single_agent": single}, role="one")
     with ask.open() as run:
-        agents = Agents(run, run.settings)
+        agents = Agents(run)
         run.stage("ask", Sense, pytest.fail)
         run.stage("next", Sense, lambda: agents.ask("two", "Again.", Sense))
     sent = model.sent_to("two")[0]

@@ -45,7 +45,7 @@ def replies(ask):
 
 
 def notes(ask):
-    return " ".join(Agents(ask.run, ask.run.settings).notes())
+    return " ".join(Agents(ask.run).notes())
 
 
 @pytest.mark.parametrize("name", EVERY)

@@ -1,4 +1,5 @@
 import json
+import runpy
 import shutil
 from pathlib import Path
 
@@ -8,7 +9,6 @@ from support.scripted import script
 from support.studies import cells
 
 import qwright
-from qwright.bench.qubobench_scoring import score_runs, totals
 from qwright.workflows.formulate import formulate
 
 
@@ -31,14 +31,15 @@ def test_runs_are_scored_by_the_key_and_not_by_their_own_verdict(tmp_path, monke
         key = {"cases": truths, "published_agent_passed": False}
         (tmp_path / "data" / name / "key.json").write_text(json.dumps(key))
 
-    scores = score_runs(tmp_path / "data", tmp_path / "runs")
+    scoring = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/qubobench_score.py"))
+    scores = scoring["score_runs"](tmp_path / "data", tmp_path / "runs")
     assert [(s.problem, s.outcome, s.right) for s in scores] == [
         ("absent", "not run", False),
         ("right", "verified", True),
         ("wrong", "verified", False),
     ]
     expected = {"right with certificates": 1, "of them disputed": 1, "right cases disputed": 1}
-    assert totals(scores).items() >= expected.items()
+    assert scoring["totals"](scores).items() >= expected.items()
 
 
 def write_public_layout(examples, *names):

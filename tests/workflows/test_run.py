@@ -203,7 +203,7 @@ def test_an_interrupted_run_shows_where_it_stopped_and_goes_on(monkeypatch, cli)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
-        patch.setattr(execution, "_execute", interrupt)
+        patch.setattr(execution, "solve_directly", interrupt)
         qwright.run(text=TEXT, data=write_suite(), out="run", solver="exact")
     assert "execution (interrupted)" in cli("show", "run").out
 

@@ -16,11 +16,9 @@ from qwright.agents.transports.connect import Transport, connect, is_offline
 from qwright.agents.transports.replay import Replay, ReplayEndedError
 from qwright.errors import InputError, QwrightError
 from qwright.record.folder import TRANSCRIPT, RunFolder
-from qwright.record.schema import Usage
-from qwright.settings import Settings
+from qwright.record.schema import RULES, Usage
 from qwright.wording import counted
 
-RULES = "rules"
 # After each reply that is cut off the limit doubles, up to this many times reply_tokens.
 MOST_RAISED = 8
 
@@ -51,7 +49,8 @@ class BudgetError(QwrightError):
 class Agents:
     """The language models of one run, with its transcript and its budgets."""
 
-    def __init__(self, run: RunFolder, settings: Settings) -> None:
+    def __init__(self, run: RunFolder) -> None:
+        settings = run.settings
         if settings.model and (unknown := sorted(settings.models.keys() - set(role_names()))):
             raise InputError(
                 f"Bad setting: models.{unknown[0]} names no role; "

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Concatenate, Generic, ParamSpec
 
-from qwright.agents.loop import RULES, Agents
+from qwright.agents.loop import Agents
 from qwright.record.folder import Artifact, RunFolder
+from qwright.record.schema import RULES
 
 Given = ParamSpec("Given")
 
@@ -25,7 +26,7 @@ class Players:
     """Gives each role to its player, as a stage of the record."""
 
     def __init__(self, run: RunFolder) -> None:
-        self._run, self.agents = run, Agents(run, run.settings)
+        self._run, self.agents = run, Agents(run)
         # All that a model plays under `lean`; until the task has been read, that is Parse.
         self.beyond_rules = {"parse"}
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError, WithJsonSchema
 
 from qwright.agents.messages import ToolCall, ToolSpec
 from qwright.agents.schemas import CODE_MEDIA_TYPE, code_fields, schema_of
+from qwright.errors import describe_invalid
 
 # A field of a reply, or a parameter of a tool, that travels as a fenced block.
 Code = Annotated[str, WithJsonSchema({"type": "string", "contentMediaType": CODE_MEDIA_TYPE})]
@@ -77,11 +78,7 @@ def read_calls(text: str, tools: Sequence[ToolSpec]) -> list[ToolCall]:
 
 
 def explain(error: ValidationError) -> str:
-    """Say which fields are wrong, in few words."""
-    return "; ".join(
-        f"{'.'.join(map(str, fault['loc'])) or 'reply'}: {fault['msg']}"
-        for fault in error.errors()[:_MOST_FAULTS]
-    )
+    return describe_invalid(error, _MOST_FAULTS, "reply")
 
 
 def _pieces(text: str) -> list[_Piece]:

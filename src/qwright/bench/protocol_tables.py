@@ -10,9 +10,9 @@ from qwright.bench.statistics import (
     finished,
     groups,
     mcnemar,
-    mean_of,
+    means_of,
     numbers,
-    rate_of,
+    rates_of,
     wilcoxon,
 )
 from qwright.record.schema import SummaryRows
@@ -28,26 +28,19 @@ def tables(runs: list[Row], arms: list[str]) -> list[Table]:
     # Tokenizers differ, so tokens are compared only within a model.
     pooled = [row | {"model": POOLED, "of": row["model"], "tokens": None} for row in rows]
     both = rows + pooled if several else rows
+    variants = groups(both, "model", "arm")
     return [
         Table(
             name="rates",
             title="Completion and validity",
             note="With 95% Wilson intervals. Chemical accuracy is over the H₂ trials alone.",
-            rows=[
-                shared | rate_of(scored, measure)
-                for shared, members in groups(both, "model", "arm")
-                for measure in RATES
-                if (scored := [row for row in members if row[measure] is not None])
-            ],
+            rows=[shared | rate for shared, own in variants for rate in rates_of(own, RATES)],
             plot=Plot(value="percent", by=["model", "measure"], series=["arm"], style="interval"),
         ),
         Table(
             name="costs",
             title="Mean cost of a trial",
-            rows=[
-                shared | {cost: mean_of(members, cost) for cost in COSTS}
-                for shared, members in groups(both, "model", "arm")
-            ],
+            rows=[shared | means_of(own, COSTS) for shared, own in variants],
             plot=Plot(value="repairs", by=["model"], series=["arm"]),
         ),
         Table(
@@ -104,8 +97,7 @@ def hardware(steps: list[Row]) -> list[Table]:
                     ),
                     "nominees": len(rows),
                     "measured": count_of(rows, "backend_kind"),
-                    "mean_absolute_error": mean_of(rows, "mean_absolute_error"),
-                    "spread": mean_of(rows, "spread"),
+                    **means_of(rows, ["mean_absolute_error", "spread"]),
                 }
                 for shared, rows in groups(deployed, "backend", "model", "arm")
             ],
@@ -122,8 +114,7 @@ def _quality(rows: list[Row]) -> Row:
         "complete": count_of(rows, "complete"),
         "semantic_valid": count_of(rows, "semantic_valid"),
         "chemically_accurate": count_of(rows, "chemical_accuracy") if is_vqe else None,
-        "approximation_ratio": mean_of(rows, "approximation_ratio"),
-        "accuracy": mean_of(rows, "accuracy"),
+        **means_of(rows, ["approximation_ratio", "accuracy"]),
     }
 
 

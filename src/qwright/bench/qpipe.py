@@ -12,8 +12,9 @@ from qwright.bench.qpipe_quality import quality_findings, quality_tables
 from qwright.bench.requirements import REFERENCE, Benchmark, read_benchmarks
 from qwright.bench.results import StudyResult
 from qwright.bench.runner import Attempt, Job, Row
-from qwright.bench.study import RULES, Names, Study, choose, listed
+from qwright.bench.study import Names, Study, choose, listed
 from qwright.errors import InputError
+from qwright.record.schema import RULES
 
 ABLATIONS = ("single_agent", "no_skill", "no_knowledge", "no_review", "lean")
 ARMS: dict[str, dict[str, Any]] = {

@@ -9,7 +9,7 @@ from qwright.bench.publishing import publish
 from qwright.bench.qubobench_scoring import KEY, Key, is_certified, is_right, read_key
 from qwright.bench.results import Plot, StudyResult, Table
 from qwright.bench.runner import Attempt, Row
-from qwright.bench.statistics import count_of, finished, groups, mean_of, rate_of
+from qwright.bench.statistics import finished, groups, mean_of, means_of, rates_of
 from qwright.bench.study import Names, Study, choose
 from qwright.errors import InputError
 from qwright.record.schema import SummaryRows
@@ -27,6 +27,7 @@ MEASURES = {
     "certificate": "certified",
     "right_by_key": "right by the key",
 }
+COSTS = ("tokens", "requests", "seconds")
 
 # Where the problems are, seen from their own folder and from the public repository's two levels.
 _PLACES = (".", "benchmarks", "QuantumQUBO Agent/benchmarks")
@@ -105,8 +106,7 @@ def _findings(attempt: Attempt, key: Key | None) -> Row:
     result = FormulateResult.model_validate(stored) if stored else None
     cases = result.cases if result else []
     stated = [case for case in cases if case.stated is not None or case.status != "untested"]
-    passes = result is not None and bool(stated)
-    passes = passes and all(_has_right_ground_state(case, result) for case in stated if result)
+    passes = bool(result and stated and all(_has_right_ground_state(c, result) for c in stated))
     certified = result is not None and result.verdict == "verified"
     statuses = Counter(case.status for case in cases)
     return {
@@ -159,21 +159,13 @@ def _tables(runs: list[Row]) -> list[Table]:
             name="accuracy",
             title="Accuracy",
             note="With 95% Wilson intervals. The key's rule covers the problems that have one.",
-            rows=[
-                shared | rate_of(scored, measure)
-                for shared, rows in variants
-                for measure in MEASURES
-                if (scored := [row for row in rows if row[measure] is not None])
-            ],
+            rows=[shared | rate for shared, own in variants for rate in rates_of(own, MEASURES)],
             plot=Plot(value="percent", by=["model", "arm"], series=["measure"], style="interval"),
         ),
         Table(
             name="costs",
             title="Mean cost of a problem",
-            rows=[
-                shared | {cost: mean_of(rows, cost) for cost in ("tokens", "requests", "seconds")}
-                for shared, rows in variants
-            ],
+            rows=[shared | means_of(own, COSTS) for shared, own in variants],
             plot=Plot(value="tokens", by=["arm"], series=["model"]),
         ),
         Table(
@@ -196,9 +188,8 @@ def _summary(runs: list[Row]) -> SummaryRows:
     lines = []
     for shared, rows in groups(finished(runs), "model", "arm"):
         counts = [
-            f"{count_of(rows, measure)} of {scored} {words}"
-            for measure, words in MEASURES.items()
-            if (scored := sum(row[measure] is not None for row in rows))
+            f"{rate['passes']} of {rate['runs']} {MEASURES[str(rate['measure'])]}"
+            for rate in rates_of(rows, MEASURES)
         ]
         cost = f"{mean_of(rows, 'tokens') or 0:,.0f} tokens a run"
         lines.append((f"{shared['model']}, {shared['arm']}", f"{', '.join(counts)}; {cost}"))

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter
 
 from qwright.bench.runner import Row
-from qwright.errors import InputError, describe_invalid
+from qwright.errors import InputError, validating
 from qwright.files import read_text
 from qwright.suites.readers import read_suite
 from qwright.suites.requirement import Requirement
@@ -76,10 +76,8 @@ class Benchmark:
 
 def read_benchmarks(folder: Path) -> dict[str, Benchmark]:
     path = folder / REFERENCE
-    try:
+    with validating(path):
         entries = TypeAdapter(dict[str, Entry]).validate_json(read_text(path))
-    except ValidationError as error:
-        raise InputError(f"{path}: {describe_invalid(error)}") from error
     if not entries:
         raise InputError(f"{path} lists no requirement.")
     if paths := [name for name in entries if Path(name).name != name]:

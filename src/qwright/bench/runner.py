@@ -15,7 +15,7 @@ from typing import Any
 import psutil
 
 from qwright.record.folder import RECORD, RunFolder, read_record
-from qwright.record.schema import Failure, Record, Usage
+from qwright.record.schema import RULES, Failure, Record, Usage
 from qwright.solver.executors import run_each
 
 Cell = str | bool | int | float | None
@@ -76,7 +76,7 @@ class Attempt:
     def played_by(self) -> str:
         """Who answered, by the record: a replay's name does not say whose replies it gives."""
         players = {stage.player for stage in self.record.stages} if self.record else set()
-        return ", ".join(sorted(players - {"script", "rules"} or players - {"script"}))
+        return ", ".join(sorted(players - {"script", RULES} or players - {"script"}))
 
     def artifact(self, stage: str) -> dict[str, Any]:
         return (self.record and self.record.artifact(stage)) or {}

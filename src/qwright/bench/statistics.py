@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean, median
 
 from scipy import stats
@@ -61,18 +61,18 @@ def count_of(rows: Iterable[Row], column: str) -> int:
     return sum(bool(row.get(column)) for row in rows)
 
 
-def rate_of(rows: Sequence[Row], column: str) -> Row:
-    """How many rows have a yes in the column, and their percentage with its Wilson interval."""
-    passes = count_of(rows, column)
-    low, high = wilson(passes, len(rows))
-    return {
-        "measure": column,
-        "passes": passes,
-        "runs": len(rows),
-        "percent": 100 * passes / len(rows),
-        "low": 100 * low,
-        "high": 100 * high,
-    }
+def means_of(rows: Sequence[Row], columns: Iterable[str]) -> Row:
+    return {column: mean_of(rows, column) for column in columns}
+
+
+def rates_of(rows: Sequence[Row], columns: Iterable[str]) -> Iterator[Row]:
+    """For each column that applies to any row: its share of yeses, with the Wilson interval."""
+    for column in columns:
+        if runs := sum(row[column] is not None for row in rows):
+            passes = count_of(rows, column)
+            low, high = wilson(passes, runs)
+            percents = {"percent": 100 * passes / runs, "low": 100 * low, "high": 100 * high}
+            yield {"measure": column, "passes": passes, "runs": runs, **percents}
 
 
 def finished(rows: Iterable[Row]) -> list[Row]:

@@ -10,15 +10,14 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from qwright.bench.runner import Attempt, Job, Row, carry_out
-from qwright.errors import InputError, describe_invalid
+from qwright.errors import InputError, validating
 from qwright.files import write_atomically
 from qwright.record.folder import default_folder
 from qwright.record.inputs import fingerprint
+from qwright.record.schema import RULES
 from qwright.settings import load_settings
 
 STUDY, RUNS = "study.json", "runs"
-# In place of a model's name: the built-in roles.
-RULES = "rules"
 WORKERS = 4
 
 Names = str | Iterable[str] | None
@@ -117,10 +116,8 @@ class Study:
 
     def _require_same_plan(self) -> None:
         path = self.folder / STUDY
-        try:
+        with validating(f"{path} is not a study's file"):
             stored = _flattened(Plan.model_validate_json(path.read_bytes()))
-        except ValidationError as error:
-            raise InputError(f"{path} is not a study's file: {describe_invalid(error)}") from error
         asked = _flattened(self.plan)
         for name in asked | stored:
             if asked.get(name) != stored.get(name):

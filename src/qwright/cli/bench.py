@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Context, Option, Typer
 
+import qwright
 from qwright.cli import options
 from qwright.cli.output import conclude
 
@@ -67,9 +68,7 @@ def qpipe(
     run_seconds: RunSeconds = None,
 ) -> None:
     """Requirements to applications, against classical baselines; `--model rules` is built in."""
-    from qwright.bench.qpipe import bench_qpipe
-
-    conclude(lambda: bench_qpipe(**options.given(context)), as_json)
+    conclude(lambda: qwright.bench_qpipe(**options.given(context)), as_json)
 
 
 @bench.command()
@@ -95,9 +94,7 @@ def qubobench(
     run_seconds: RunSeconds = None,
 ) -> None:
     """Problems in words to QUBOs, with ablations and the direct baseline."""
-    from qwright.bench.qubobench import bench_qubobench
-
-    conclude(lambda: bench_qubobench(**options.given(context)), as_json)
+    conclude(lambda: qwright.bench_qubobench(**options.given(context)), as_json)
 
 
 @bench.command()
@@ -125,6 +122,4 @@ def protocol(
     run_seconds: RunSeconds = None,
 ) -> None:
     """Circuits written with and without the protocol, in matched arms."""
-    from qwright.bench.protocol import bench_protocol
-
-    conclude(lambda: bench_protocol(**options.given(context)), as_json)
+    conclude(lambda: qwright.bench_protocol(**options.given(context)), as_json)

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Context, Option
 
+import qwright
 from qwright.cli import options
 from qwright.cli.output import conclude, conclude_with_consent
 
@@ -59,9 +60,7 @@ def generate(
     as_json: options.Json = False,
 ) -> None:
     """Have a language model write a circuit module for a task."""
-    from qwright.workflows.circuit.generate import circuit_generate
-
-    conclude(lambda: circuit_generate(**options.given(context)), as_json)
+    conclude(lambda: qwright.circuit_generate(**options.given(context)), as_json)
 
 
 @circuit.command()
@@ -79,9 +78,7 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """Say whether a module is complete and semantically valid, and score it."""
-    from qwright.workflows.circuit.check import circuit_check
-
-    conclude(lambda: circuit_check(**options.given(context)), as_json)
+    conclude(lambda: qwright.circuit_check(**options.given(context)), as_json)
 
 
 @circuit.command()
@@ -96,9 +93,7 @@ def select(
     as_json: options.Json = False,
 ) -> None:
     """Nominate the runs that are best worth deploying."""
-    from qwright.workflows.circuit.select import circuit_select
-
-    conclude(lambda: circuit_select(**options.given(context)), as_json)
+    conclude(lambda: qwright.circuit_select(**options.given(context)), as_json)
 
 
 @circuit.command()
@@ -123,7 +118,5 @@ def deploy(
     as_json: options.Json = False,
 ) -> None:
     """Verify a run's circuit again, and measure it on a backend."""
-    from qwright.workflows.circuit.deploy import circuit_deploy
-
-    work = partial(circuit_deploy, **options.given(context))
+    work = partial(qwright.circuit_deploy, **options.given(context))
     conclude_with_consent(work, lambda out: work(out=out, yes=True), as_json)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Context, Option
 
+import qwright
 from qwright.cli import options
 from qwright.cli.output import conclude
 from qwright.errors import InputError
@@ -50,12 +51,10 @@ def compile(
     as_json: options.Json = False,
 ) -> None:
     """Turn a model into a certified QUBO, with no language model."""
-    from qwright.workflows.compile import compile
-
     weights = dict(map(_name_and_weight, weight or []))
     steps = dict(map(_name_and_step, step or []))
     rest = options.given(context, "weight", "step")
-    conclude(lambda: compile(weights=weights, steps=steps, **rest), as_json)
+    conclude(lambda: qwright.compile(weights=weights, steps=steps, **rest), as_json)
 
 
 def _name_and_weight(text: str) -> tuple[str, float]:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
+import qwright
 from qwright.cli import options
 from qwright.cli.output import conclude
 
@@ -23,6 +24,4 @@ def formulate(
     allow_unsandboxed_code: options.AllowUnsandboxedCode = None,
 ) -> None:
     """Turn a problem in words into a verified QUBO builder and its write-up."""
-    from qwright.workflows.formulate import formulate
-
-    conclude(lambda: formulate(**options.given(context)), as_json)
+    conclude(lambda: qwright.formulate(**options.given(context)), as_json)

@@ -21,7 +21,7 @@ def conclude(work: Callable[[], "Result"], as_json: bool) -> NoReturn:
     with progress():
         result = work()
     if as_json:
-        print_json(result.model_dump(mode="json"))
+        print(json.dumps(result.model_dump(mode="json")))
     else:
         print_rows(result.summary() + ([("Folder", result.folder)] if result.folder else []))
     raise typer.Exit(result.exit_status())
@@ -50,10 +50,6 @@ def _reply() -> str:
         return ""
 
 
-def print_json(content: dict[str, Any]) -> None:
-    print(json.dumps(content))
-
-
 def print_rows(rows: "SummaryRows") -> None:
     from rich.console import Console
     from rich.table import Table
@@ -74,7 +70,7 @@ def print_rows(rows: "SummaryRows") -> None:
 def print_error(error: QwrightError, as_json: bool) -> None:
     print(printable(str(error)), file=sys.stderr)
     if as_json:
-        print_json(error.as_json())
+        print(json.dumps(error.as_json()))
 
 
 def printable(text: str) -> str:

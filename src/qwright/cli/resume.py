@@ -1,12 +1,14 @@
 """`qwright resume`."""
 
+import json
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Context, Exit, Option
 
+import qwright
 from qwright.cli import options
-from qwright.cli.output import conclude, print_json, printable, progress
+from qwright.cli.output import conclude, printable, progress
 from qwright.errors import QwrightError, WaitingForReply
 
 
@@ -25,16 +27,14 @@ def resume(
     ] = False,
 ) -> None:
     """Go on with interrupted or waiting runs, paying for nothing twice."""
-    from qwright.workflows import stored
-
     given = options.given(context, "runs")
     if len(runs) == 1:
-        conclude(lambda: stored.resume(runs[0], **given), as_json)
+        conclude(lambda: qwright.resume(runs[0], **given), as_json)
     rows: list[dict[str, Any]] = []
     for run in runs:
         try:
             with progress():
-                result = stored.resume(run, **given)
+                result = qwright.resume(run, **given)
             status, shown = result.exit_status(), result.model_dump(mode="json")
             line = str(shown.get("verdict") or "done")
         except QwrightError as error:
@@ -43,7 +43,7 @@ def resume(
         if not as_json:
             print(printable(f"{run}: {line}"))
     if as_json:
-        print_json({"runs": rows})
+        print(json.dumps({"runs": rows}))
     statuses = [row["exit_status"] for row in rows]
     # Waiting comes first, so that a script can loop until no reply is wanted.
     waiting = WaitingForReply.exit_status

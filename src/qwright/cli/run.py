@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Context, Option
 
+import qwright
 from qwright.cli import options
 from qwright.cli.output import conclude_with_consent
 from qwright.errors import InputError
@@ -65,11 +66,8 @@ def run(
     settings = options.given(context, "file", "text", "spec", "data", "example", "out")
     # The sandbox imports its libraries while this process imports its own.
     with warm_sandbox(data or [], load_settings(**settings)):
-        from qwright.workflows import run as workflow
-        from qwright.workflows.stored import resume
-
         conclude_with_consent(
-            lambda: workflow.run(file, text=text, spec=spec, data=data or (), out=out, **settings),
-            partial(resume, yes=True),
+            lambda: qwright.run(file, text=text, spec=spec, data=data or (), out=out, **settings),
+            partial(qwright.resume, yes=True),
             as_json,
         )

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
+import qwright
 from qwright.cli import options
 from qwright.cli.output import conclude
 
@@ -13,6 +14,4 @@ def show(
     run: Annotated[Path, Argument(help="A run's folder.")], as_json: options.Json = False
 ) -> None:
     """Print a run's summary again, or where it stopped."""
-    from qwright.workflows import stored
-
-    conclude(lambda: stored.show(run), as_json)
+    conclude(lambda: qwright.show(run), as_json)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Context
 
+import qwright
 from qwright.cli import options
 from qwright.cli.output import conclude_with_consent
 
@@ -39,9 +40,8 @@ def solve(
     settings = options.given(context, "file", "out")
     # The sandbox imports its libraries while this process imports its own.
     with warm_sandbox([file], load_settings(**settings)):
-        from qwright.workflows import solve as workflow
-        from qwright.workflows.stored import resume
-
         conclude_with_consent(
-            lambda: workflow.solve(file, out=out, **settings), partial(resume, yes=True), as_json
+            lambda: qwright.solve(file, out=out, **settings),
+            partial(qwright.resume, yes=True),
+            as_json,
         )

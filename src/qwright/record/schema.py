@@ -7,6 +7,8 @@ from pydantic import BaseModel
 
 Status = Literal["running", "done", "failed", "waiting", "interrupted"]
 SummaryRows = list[tuple[str, str]]
+# In place of a language model's name: a role's built-in player.
+RULES = "rules"
 
 
 class Usage(BaseModel):
@@ -42,7 +44,7 @@ class Stage(BaseModel):
     """One step of a workflow and the artifact that it left."""
 
     name: str
-    # "rules" for the built-in player, "script" for plain computation, else the language model.
+    # RULES, "script" for plain computation, else the language model.
     player: str
     status: Status = "running"
     seconds: float = 0.0

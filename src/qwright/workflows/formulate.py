@@ -104,7 +104,7 @@ class _Steps:
 
     def __init__(self, run: RunFolder) -> None:
         self.run, self.settings = run, run.settings
-        self.agents = Agents(run, run.settings)
+        self.agents = Agents(run)
         files = run.record.arguments
         self.problem = read_problem(Path(files["problem"]))
         self.given = read_worked_cases(Path(files["cases"])) if "cases" in files else None

@@ -7,39 +7,33 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from qwright.agents import combination
 from qwright.agents.analysis import ANALYSIS, stop_if_unsuited
 from qwright.agents.blueprint import BLUEPRINT
 from qwright.agents.brief import Brief
 from qwright.agents.codegen import CODEGEN, Design, GeneratedCode
 from qwright.agents.encoding import ENCODING, Encoding
-from qwright.agents.loop import RULES
 from qwright.agents.objections import remarks, weigh_objections
-from qwright.agents.parse import PARSE, Parsed, from_spec, stop_for_questions
 from qwright.agents.players import Players
 from qwright.agents.review import REVIEW, Review
 from qwright.agents.verification import VERIFICATION, FinishedRun
 from qwright.blocks.application import OPTIONS_FILE
-from qwright.errors import InputError, RequirementError
+from qwright.errors import InputError
 from qwright.files import check_limit, read_text
-from qwright.record.answers import Answer
 from qwright.record.estimate import EstimateResult
-from qwright.record.evidence import Evidence, Reference
-from qwright.record.folder import SPEC_FILE, RunFolder
+from qwright.record.evidence import Evidence
+from qwright.record.folder import RunFolder
 from qwright.record.results import RunResult
 from qwright.settings import load_settings
-from qwright.suites.model import build_model
-from qwright.suites.model_source import model_source
-from qwright.suites.readers import read_suite
 from qwright.suites.readers.recorded import save_changes
-from qwright.suites.spec import write_draft, write_spec
 from qwright.workflows.application.building import BuilderRunner
 from qwright.workflows.application.delivery import deliver
-from qwright.workflows.application.execution import execute, merge
+from qwright.workflows.application.execution import combine, execute
 from qwright.workflows.application.judging import gather_evidence, trial
-from qwright.workflows.application.launching import Application, job_options
+from qwright.workflows.application.launching import Application
 from qwright.workflows.application.optimization import Optimization
-from qwright.workflows.application.problem import Problem, settings_for, shown, shown_optimum
+from qwright.workflows.application.problem import settings_for, shown, shown_optimum
+from qwright.workflows.application.reference_solution import find_reference
+from qwright.workflows.application.understanding import understand
 from qwright.workflows.application.warming import warm_sandbox
 from qwright.workflows.common import carry_out
 
@@ -92,7 +86,7 @@ def proceed(run: RunFolder) -> RunResult | EstimateResult:
     """Start the run, or go on from its last finished stage."""
     players = Players(run)
     with warm_sandbox(list(map(Path, run.record.arguments["data"])), run.settings):
-        return build_and_verify(run, players, _understand(run, players))
+        return build_and_verify(run, players, understand(run, players))
 
 
 def build_and_verify(run: RunFolder, players: Players, brief: Brief) -> RunResult | EstimateResult:
@@ -100,7 +94,7 @@ def build_and_verify(run: RunFolder, players: Players, brief: Brief) -> RunResul
     players.beyond_rules = brief.beyond_rules
     stated = brief.model and Optimization(brief.model, brief.suite, brief.requirement)
     # An impossible requirement stops here, before anything more is paid for.
-    known_reference = stated and _reference(run, stated)
+    known_reference = stated and find_reference(run, stated)
 
     spec = players.play(ANALYSIS, brief)
     stop_if_unsuited(spec, brief.settings)
@@ -114,9 +108,9 @@ def build_and_verify(run: RunFolder, players: Players, brief: Brief) -> RunResul
         if plan is None or review.mend == "builder":
             plan = players.play(ENCODING, brief, spec, builders, plan, review.findings)
             problem = stated or builders.problem(plan.builder)
-            reference = known_reference or _reference(run, problem)
+            reference = known_reference or find_reference(run, problem)
         design = Design(brief, spec, blueprint, plan)
-        try_program = partial(_try_program, design, problem, reference)
+        try_program = partial(trial, design, problem, reference)
         code = players.play(CODEGEN, design, try_program, code, review.findings)
         if not brief.settings.no_review:
             optimum = partial(shown_optimum, problem, reference)
@@ -125,15 +119,16 @@ def build_and_verify(run: RunFolder, players: Players, brief: Brief) -> RunResul
             break
     assert code is not None
 
-    application = _application(design, code.source, trusted=players.wrote_no_code())
+    application = Application.of(design, code.source, trusted=players.wrote_no_code())
     run.write("app/main.py", application.source)
     run.write(f"app/{OPTIONS_FILE}", application.options.model_dump_json(indent=2) + "\n")
+    run.settings = settings_for(problem, run.settings)
     if run.settings.estimate:
         from qwright.workflows.application.hardware import estimate_only
 
         return run.finish(estimate_only(run, problem, application))
-    answers = execute(run, problem, application, design.encoding)
-    answer = _combine(run, players, design, problem, answers)
+    answers = execute(run, design, problem, application, reference)
+    answer = combine(run, players, design, problem, answers)
 
     def examine() -> Evidence:
         checked = gather_evidence(problem, blueprint, answer, reference, brief.settings)
@@ -147,86 +142,3 @@ def build_and_verify(run: RunFolder, players: Players, brief: Brief) -> RunResul
     result = deliver(run, design, problem, answer, evidence, verdict)
     result.notes[:0] = [*notes, *verdict.notes(), *players.agents.notes()]
     return run.finish(result)
-
-
-def _understand(run: RunFolder, players: Players) -> Brief:
-    """Read the data and play Parse. Where its reading is a test requirement, state the model."""
-    files, unit = list(map(Path, run.record.arguments["data"])), run.settings.time_unit
-    brief = Brief(run.record.arguments["text"], files, run.settings)
-    try:
-        brief = replace(brief, suite=read_suite(files) if files else None)
-    except InputError as error:
-        brief = replace(brief, no_suite=error)
-    parsed = _parse(run, players, brief)
-    suite = brief.tests() if parsed.task.about_tests else None
-    brief = replace(brief, suite=suite, **dict(parsed))
-    if suite is None or (requirement := brief.requirement) is None:
-        return brief
-    model = build_model(requirement, suite, unit)
-    return replace(brief, model=model, builder=model_source(requirement, unit))
-
-
-def _parse(run: RunFolder, players: Players, brief: Brief) -> Parsed:
-    """A run about tests leaves its requirement as a file, and a refused one leaves a draft."""
-    parsed = None
-    try:
-        if source := run.record.arguments.get("spec"):
-            parsed = run.stage("parse", Parsed, partial(from_spec, brief, source), RULES)
-        else:
-            parsed = players.play(PARSE, brief)
-        stop_for_questions(parsed.task)
-    except RequirementError as error:
-        if brief.suite and (parsed is None or parsed.task.about_tests):
-            run.write(SPEC_FILE, error.draft or write_draft(brief.text, str(error)))
-            if not source:
-                error.args = (
-                    f"{error} Finish the draft {run.path / SPEC_FILE}, and give it with --spec.",
-                )
-        raise
-    if parsed.task.selection and not parsed.objections:
-        run.write(
-            SPEC_FILE, write_spec(parsed.task.selection, brief.tests(), run.settings.time_unit)
-        )
-    elif parsed.task.about_tests:
-        why = " ".join(parsed.objections) or "Parse did not state this as a file can."
-        run.write(SPEC_FILE, write_draft(brief.text, why))
-    return parsed
-
-
-def _reference(run: RunFolder, problem: Problem) -> Reference:
-    settings = settings_for(problem, run.settings)
-    whole = settings.decompose == "none" and settings.solver == "qaoa"
-    if whole and isinstance(problem, Optimization):
-        from qwright.solver.whole import require_fit
-
-        require_fit(problem.model, settings.backend)
-    return run.stage("reference", Reference, partial(problem.solve_classically, run.settings))
-
-
-def _application(design: Design, source: str, trusted: bool = False) -> Application:
-    files, settings = design.brief.files, design.brief.settings
-    options = job_options(settings, design.encoding)
-    options = options.model_copy(update={"moves": tuple(design.spec.moves)})
-    return Application(source, files, options, settings, trusted)
-
-
-def _try_program(design: Design, problem: Problem, reference: Reference, source: str) -> Evidence:
-    return trial(_application(design, source), problem, design.blueprint, reference)
-
-
-def _combine(
-    run: RunFolder, players: Players, design: Design, problem: Problem, answers: list[Answer] | str
-) -> Answer | str:
-    """One answer, or why there is none. Only a preference in words needs a player."""
-    if isinstance(answers, str):
-        return answers
-    rule = design.encoding.combination if len(answers) > 1 else "best"
-    if rule == "agent":
-        return players.play(combination.COMBINATION, design, answers, problem.sign).answer
-
-    def by_script() -> combination.Combined:
-        if rule == "merge":
-            return combination.merged(answers, merge(problem, answers))
-        return combination.best(answers, problem.sign)
-
-    return run.stage("combination", combination.Combined, by_script).answer

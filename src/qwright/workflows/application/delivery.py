@@ -40,23 +40,16 @@ def deliver(
         reference=ReferenceValue(**reference.model_dump()),
         gap=evidence.gap,
         solver=settings.solver_name(design.spec.kernel),
-        quantum=QuantumWork() if isinstance(answer, str) else answer.quantum_work(),
+        quantum=QuantumWork(),
         understood=design.understood,
         checks=evidence.checks,
         accepted=usable and (final.verdict == "cross_checked" or not settings.strict),
     )
-    if not isinstance(answer, str) and answer.sampling:
-        result.notes += answer.sampling.notes
-    if not isinstance(answer, str) and evidence.objective is not None:
-        _add_answer(run, problem, answer, result, usable)
-    found = None if isinstance(answer, str) else answer.evidence
-    if isinstance(found, WholeOutcome) and isinstance(problem, Optimization):
-        from qwright.solver.whole import compare
-
-        # Only an audited circuit is described; an answer that is not feasible may still have one.
-        audited = [c.passed for c in evidence.checks if c.name in ("moves", "circuit", "samples")]
-        if evidence.objective is not None and all(audited):
-            result.quantum.whole = compare(problem.model, found, settings.seed)
+    if isinstance(answer, Answer):
+        result.quantum = answer.quantum_work()
+        result.notes += answer.sampling.notes if answer.sampling else []
+        if evidence.objective is not None:
+            _add_answer(run, problem, answer, result, usable)
     if isinstance(problem, Optimization):
         objected = any(check.name == OBJECTIONS for check in evidence.checks)
         disputed = objected or (evidence.sound and not usable)
@@ -70,6 +63,12 @@ def _add_answer(
     if not isinstance(problem, Optimization):
         result.solution = answer.solution
         return
+    # Only an audited circuit is described; an answer that is not feasible may still have one.
+    audited = all(c.passed for c in result.checks if c.name in ("moves", "circuit", "samples"))
+    if isinstance(answer.evidence, WholeOutcome) and audited:
+        from qwright.solver.whole import compare
+
+        result.quantum.whole = compare(problem.model, answer.evidence, run.settings.seed)
     if problem.suite is None:
         values = problem.model.ordered(answer.solution or {})
         result.solution = problem.model.solution(values)

@@ -1,46 +1,76 @@
-"""The execution stage: from an application to its answers."""
+"""From an application to its answers, and from those to one."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
-from qwright.agents.encoding import Encoding
+from qwright.agents import combination
+from qwright.agents.codegen import Design
+from qwright.agents.players import Players
 from qwright.errors import QwrightError
-from qwright.record.answers import Answer, Launch, Launches, Sampling
+from qwright.record.answers import Answer, Launches, Sampling
+from qwright.record.evidence import Reference
 from qwright.record.folder import RunFolder
 from qwright.record.trace import Outcome
-from qwright.workflows.application.launching import Application, divide, launch, launch_all
+from qwright.workflows.application.launching import Application, divide, launch_all
 from qwright.workflows.application.optimization import Optimization
-from qwright.workflows.application.problem import GroundState, Problem, Satisfaction, settings_for
+from qwright.workflows.application.problem import Problem
 from qwright.workflows.application.stand_ins import solve_directly
-
-Ended = list[tuple[Launch, Answer | None]]
-
-KERNELS = {Optimization: "qaoa", GroundState: "vqe", Satisfaction: "grover"}
 
 
 def execute(
-    run: RunFolder, problem: Problem, application: Application, plan: Encoding
+    run: RunFolder, design: Design, problem: Problem, application: Application, reference: Reference
 ) -> list[Answer] | str:
     """The answer of each run or part, or why there is none."""
-    run.settings = settings_for(problem, run.settings)
+    settings = run.settings
     _forget_unobserved(run)
-    start = partial(launch_all, divide(application, plan))
-    if run.settings.uses_device and run.settings.runs_application:
+    if not settings.runs_application:
+        assert isinstance(problem, Optimization)
+        start = partial(solve_directly, problem, settings, application.options, reference)
+    elif settings.uses_device:
         from qwright.workflows.application.hardware import prepare
 
         # A round already fills the device, so there is one launch and no part or repeat.
-        start = partial(_launch_once, *prepare(run, application))
-    launches = run.stage("execution", Launches, partial(_execute, run, problem, application, start))
+        application, device = prepare(run, application)
+        start = partial(launch_all, [application], device)
+    else:
+        start = partial(launch_all, divide(application, design.encoding))
+
+    def launch_and_store() -> Launches:
+        launches = Launches(format=2, solver=settings.solver_name(design.spec.kernel), runs=[])
+        for number, (ran, answer) in enumerate(start()):
+            if answer is not None:
+                ran.output = f"outputs/{number}.json"
+                run.write(ran.output, answer.model_dump_json())
+            launches.runs.append(ran)
+        return launches
+
+    launches = run.stage("execution", Launches, launch_and_store)
     outputs = [run.path / ran.output for ran in launches.runs if ran.output]
     failures = [ran.failure for ran in launches.runs if ran.failure]
     # Repeats stand in for each other; a share of the work has no stand-in.
-    if not outputs or (failures and plan.combination == "merge"):
+    if not outputs or (failures and design.encoding.combination == "merge"):
         return failures[0]
     return [Answer.model_validate_json(output.read_bytes()) for output in outputs]
 
 
-def merge(problem: Problem, answers: list[Answer]) -> Answer:
+def combine(
+    run: RunFolder, players: Players, design: Design, problem: Problem, answers: list[Answer] | str
+) -> Answer | str:
+    """One answer, or why there is none. Only a preference in words needs a player."""
+    if isinstance(answers, str):
+        return answers
+    rule = design.encoding.combination if len(answers) > 1 else "best"
+    if rule == "agent":
+        return players.play(combination.COMBINATION, design, answers, problem.sign).answer
+
+    def by_script() -> combination.Combined:
+        if rule == "merge":
+            return combination.merged(answers, _merge(problem, answers))
+        return combination.best(answers, problem.sign)
+
+    return run.stage("combination", combination.Combined, by_script).answer
+
+
+def _merge(problem: Problem, answers: list[Answer]) -> Answer:
     """Those of the parts' moves that help on the whole instance."""
     from qwright.solver.merge import merge_traces
 
@@ -63,26 +93,3 @@ def _forget_unobserved(run: RunFolder) -> None:
     place = None if judged else done.get("execution")
     if place is not None and Launches.model_validate(stages[place].artifact).format == 1:
         del stages[place:]
-
-
-def _launch_once(application: Application, device: Any) -> Ended:
-    return [launch(application, device)]
-
-
-def _execute(
-    run: RunFolder, problem: Problem, application: Application, start: Callable[[], Ended]
-) -> Launches:
-    if run.settings.runs_application:
-        ended = start()
-    else:
-        assert isinstance(problem, Optimization)
-        ended = [solve_directly(run, problem, application.options)]
-    for number, (ran, answer) in enumerate(ended):
-        if answer is not None:
-            ran.output = f"outputs/{number}.json"
-            run.write(ran.output, answer.model_dump_json())
-    return Launches(
-        format=2,
-        solver=run.settings.solver_name(KERNELS[type(problem)]),
-        runs=[ran for ran, _ in ended],
-    )

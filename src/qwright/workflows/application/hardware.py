@@ -14,13 +14,13 @@ from qwright.solver import planning
 from qwright.solver.device_runner import DeviceRunner
 from qwright.verify.routing import check_routed
 from qwright.workflows.application.launching import Application, launch
-from qwright.workflows.application.problem import Problem, settings_for
+from qwright.workflows.application.problem import Problem
 
 
 def estimate_only(run: RunFolder, problem: Problem, application: Application) -> EstimateResult:
     """The result of a run that is to send nothing."""
     found = JobEstimate(backend=run.settings.backend or "aer")
-    if settings_for(problem, run.settings).runs_application:
+    if run.settings.runs_application:
         found = _estimate(run, *_fit(run, application))
     notes = noise_warning(found.backend, found.fidelity, found.two_qubit_gates)
     understood = (run.record.artifact("parse") or {}).get("understood") or [problem.describe()]

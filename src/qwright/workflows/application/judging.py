@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from qwright.agents.blueprint import Blueprint, was_followed
+from qwright.agents.codegen import Design
 from qwright.record.answers import Answer, UnusableAnswerError
 from qwright.record.evidence import Evidence, Reference
 from qwright.record.trace import Outcome
@@ -36,14 +37,13 @@ def gather_evidence(
     return weigh(findings, reference, settings.tolerance)
 
 
-def trial(
-    application: Application, problem: Problem, blueprint: Blueprint, reference: Reference
-) -> Evidence:
+def trial(design: Design, problem: Problem, reference: Reference, source: str) -> Evidence:
     """The evidence on a short run of a program."""
+    application, blueprint = Application.of(design, source), design.blueprint
     # From a cold start even the first blocks move, so that there is something to audit.
     settings = application.settings.model_copy(
         update={"start": "cold", "solver": "qaoa", "sampler": "qaoa"}
     )
-    brief = {"start": "cold", "decompose": "iterative", "max_blocks": TRIAL_BLOCKS}
-    ran, answer = launch(replace(application, options=application.options.model_copy(update=brief)))
+    short = {"start": "cold", "decompose": "iterative", "max_blocks": TRIAL_BLOCKS}
+    ran, answer = launch(replace(application, options=application.options.model_copy(update=short)))
     return gather_evidence(problem, blueprint, answer or ran.failure or "", reference, settings)

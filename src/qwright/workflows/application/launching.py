@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from pydantic import ValidationError
 
+from qwright.agents.codegen import Design
 from qwright.agents.encoding import Encoding
 from qwright.blocks.application import OPTIONS_FILE
 from qwright.errors import InputError, describe_invalid
@@ -42,12 +43,16 @@ class Application:
     trusted: bool = False
     part: tuple[int, int] = (0, 1)
 
-
-def job_options(settings: Settings, plan: Encoding) -> SearchOptions:
-    if settings.decompose == "none":
-        return SearchOptions.of(settings, layers=settings.layers or 1)
-    disjoint = plan.decomposition == "disjoint"
-    return SearchOptions.of(settings, decompose="disjoint" if disjoint else "iterative")
+    @classmethod
+    def of(cls, design: Design, source: str, trusted: bool = False) -> Self:
+        """A program with the options that the settings and the roles have chosen for it."""
+        settings, moves = design.brief.settings, design.spec.moves
+        if settings.decompose == "none":
+            options = SearchOptions.of(settings, moves=moves, layers=settings.layers or 1)
+        else:
+            blocks = "disjoint" if design.encoding.decomposition == "disjoint" else "iterative"
+            options = SearchOptions.of(settings, moves=moves, decompose=blocks)
+        return cls(source, design.brief.files, options, settings, trusted)
 
 
 def divide(application: Application, plan: Encoding) -> list[Application]:
@@ -66,10 +71,13 @@ def divide(application: Application, plan: Encoding) -> list[Application]:
     return [replace(application, part=(part, parts)) for part in range(parts)]
 
 
-def launch_all(copies: list[Application]) -> list[tuple[Launch, Answer | None]]:
+def launch_all(
+    copies: list[Application], device: "DeviceRunner | None" = None
+) -> list[tuple[Launch, Answer | None]]:
+    """Only this process holds a device's credentials, so a launch with one stays here."""
     settings = copies[0].settings
-    if len(copies) == 1 and not settings.scheduler:
-        return [launch(copies[0])]
+    if device or (len(copies) == 1 and not settings.scheduler):
+        return [launch(copy, device) for copy in copies]
     ended = {}
     for done in run_each(launch, copies, scheduler=settings.scheduler, workers=settings.workers):
         if isinstance(done.error, InputError):

@@ -1,8 +1,8 @@
-"""The classical reference's solution, handed over in the same forms as the answer."""
+"""The classical reference: found first, and handed over in the same forms as the answer."""
 
 import json
 
-from qwright.record.evidence import Evidence
+from qwright.record.evidence import Evidence, Reference
 from qwright.record.folder import RunFolder
 from qwright.record.results import REFERENCE_FOLDER, REFERENCE_SOLUTION, RunResult
 from qwright.suites.model import shards_in
@@ -11,6 +11,18 @@ from qwright.suites.totals import broken_rules
 from qwright.verify.verdict import beats_bound
 from qwright.wording import number_text
 from qwright.workflows.application.optimization import Optimization
+from qwright.workflows.application.problem import Problem, settings_for
+
+
+def find_reference(run: RunFolder, problem: Problem) -> Reference:
+    """A problem that is too wide for the one circuit asked for is refused before it is solved."""
+    settings = settings_for(problem, run.settings)
+    whole = settings.decompose == "none" and settings.solver == "qaoa"
+    if whole and isinstance(problem, Optimization):
+        from qwright.solver.whole import require_fit
+
+        require_fit(problem.model, settings.backend)
+    return run.stage("reference", Reference, lambda: problem.solve_classically(run.settings))
 
 
 def offer_reference(

@@ -56,7 +56,7 @@ def circuit_generate(
 
 def proceed(run: RunFolder) -> GenerateResult:
     task, protocol = stored_setup(run.record.arguments)
-    agents, request = Agents(run, run.settings), run.record.arguments["request"]
+    agents, request = Agents(run), run.record.arguments["request"]
     authorship = run.stage(
         "author",
         Authorship,

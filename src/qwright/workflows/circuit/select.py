@@ -112,7 +112,7 @@ def proceed(run: RunFolder) -> SelectResult:
     if settings.model is None and ROLE not in settings.models:
         player, choose = "rules", partial(nominate_by_ranking, candidates, count)
     else:
-        agents = Agents(run, settings)
+        agents = Agents(run)
         player = agents.player(ROLE)
         choose = partial(nominate, agents, candidates, count, task, protocol)
     nomination = run.stage("selection", Nomination, choose, player=player)

@@ -3,10 +3,8 @@
 import json
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from qwright.agents.debugger import Cases, CasesFile
-from qwright.errors import InputError, describe_invalid
+from qwright.errors import InputError, validating
 from qwright.files import read_text
 
 # A model must write prose cases out again, within one reply.
@@ -29,10 +27,8 @@ def read_worked_cases(path: Path) -> Cases | str:
         stored = None
     if not (isinstance(stored, dict) and stored.keys() >= {"format", "cases"}):
         return _prose(path, text, 'give them as JSON: {"format": 1, "cases": [{"instance": ...}]}')
-    try:
+    with validating(path):
         file = CasesFile.model_validate(stored)
-    except ValidationError as error:
-        raise InputError(f"{path}: {describe_invalid(error)}") from error
     return Cases(layout=file.layout, cases=file.cases)
 
 
