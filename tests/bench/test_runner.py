@@ -8,7 +8,7 @@ import pytest
 from support import study_jobs
 
 from qwright.bench.publishing import publish
-from qwright.bench.results import Plot, Table
+from qwright.bench.results import Plot, StudyTable
 from qwright.bench.statistics import finished
 from qwright.bench.study import Study
 from qwright.errors import InputError
@@ -95,7 +95,7 @@ def test_users_text_stays_text_in_spreadsheets_and_on_the_page():
     names = ["=1+1", "+1", "-1", " @SUM(A1)", "\t=1", markup]
     rows = [{"name": name, "value": -1.5} for name in names]
     plot = Plot(value="value", by=["name"], series=["name"])
-    table = Table(name="t", title="T", rows=rows, plot=plot)
+    table = StudyTable(name="t", title="T", rows=rows, plot=plot)
     publish(opened(model=markup), [], [table], [(markup, markup)], [markup])
 
     with Path("study/tables/t.csv").open(encoding="utf-8-sig", newline="") as file:

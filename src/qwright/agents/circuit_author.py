@@ -15,7 +15,7 @@ from qwright.record.folder import RunFolder
 ROLE = "circuit_author"
 
 
-class Module(BaseModel):
+class WrittenModule(BaseModel):
     """The author's reply."""
 
     source: Code = Field(description="the whole module")
@@ -57,7 +57,7 @@ def write_circuit(
     """
     settings, submissions = run.settings, []
 
-    def evaluate(module: Module) -> list[str]:
+    def evaluate(module: WrittenModule) -> list[str]:
         # The newlines that a text editor or read_text would give, so that the hash holds.
         source = module.source.replace("\r\n", "\n").replace("\r", "\n")
         assessment = assess(source, task, protocol, settings)
@@ -70,5 +70,7 @@ def write_circuit(
     if clauses := protocol.text(task.application):
         parts.append(f"The protocol:\n```yaml\n{clauses}```")
     with suppress(AttemptsExhaustedError):
-        agents.ask(ROLE, "\n\n".join(parts), Module, check=evaluate, attempts=settings.submissions)
+        agents.ask(
+            ROLE, "\n\n".join(parts), WrittenModule, check=evaluate, attempts=settings.submissions
+        )
     return Authorship(submissions=submissions)

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from qwright.agents.loop import Agents
-from qwright.agents.prompting import data
+from qwright.agents.prompting import artifact_data
 
 
 class Judgement(BaseModel):
@@ -14,5 +14,5 @@ class Judgement(BaseModel):
 
 def judge(agents: Agents, context: str, name: str, work: BaseModel) -> list[str]:
     """Return the faults in a piece of work, seeing no more than its author did."""
-    request = f"{context}\n{data(name, work.model_dump(exclude_defaults=True))}\nJudge the {name}."
+    request = f"{context}\n{artifact_data(name, work)}\nJudge the {name}."
     return agents.ask("judge", request, Judgement).faults

@@ -24,6 +24,11 @@ def data(name: str, content: object) -> str:
     return f'<data name="{name}">\n{text}\n</data>'
 
 
+def artifact_data(name: str, artifact: BaseModel) -> str:
+    """Mark an artifact as data, without the fields that are at their defaults."""
+    return data(name, artifact.model_dump(exclude_defaults=True))
+
+
 def data_in(text: str) -> dict[str, str]:
     """The contents that `data` marked in a request, by name."""
     return dict(re.findall(r'<data name="([^"]*)">\n(.*?)\n</data>', text, re.DOTALL))

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, JsonValue
 
 from qwright.agents.debugger import Case, Layout
 from qwright.agents.loop import Agents
-from qwright.agents.prompting import data
+from qwright.agents.prompting import artifact_data, data
 
 Finding = Literal["case_wrong", "miscopied", "rule_missing", "rule_too_strict", "objective_wrong"]
 
@@ -37,11 +37,11 @@ def referee(
     disagreements: Mapping[int, tuple[Case, list[JsonValue]]],
 ) -> Rulings:
     """Rule on each numbered case, given the model's optimal solutions but not their value."""
-    parts = [data("problem", problem), data("layout", layout.model_dump(exclude_defaults=True))]
+    parts = [data("problem", problem), artifact_data("layout", layout)]
     if original:
         parts.append(data("original text of the cases", original))
     for number, (case, solutions) in disagreements.items():
-        parts.append(data(f"case {number}, as stated", case.model_dump(exclude_defaults=True)))
+        parts.append(artifact_data(f"case {number}, as stated", case))
         found = solutions or "None: it finds no valid solution."
         parts.append(data(f"case {number}, the model's optimal solutions", found))
 

@@ -9,7 +9,7 @@ from qwright.agents.messages import Place, Reply, Request, Tokens, Turn
 from qwright.errors import InputError
 
 
-class _Entry(BaseModel):
+class _PlacedEntry(BaseModel):
     format: Literal[1] = 1
     stage: str
     occurrence: int
@@ -21,7 +21,7 @@ class _Entry(BaseModel):
         return Place(self.stage, self.occurrence, self.role, self.turn)
 
 
-class Asked(_Entry):
+class Asked(_PlacedEntry):
     """A request, numbered in the order of asking."""
 
     kind: Literal["request"] = "request"
@@ -31,7 +31,7 @@ class Asked(_Entry):
     request: Request
 
 
-class Answered(_Entry):
+class Answered(_PlacedEntry):
     """A reply, with who gave it and what it cost."""
 
     kind: Literal["reply"] = "reply"

@@ -4,7 +4,7 @@ from pydantic import BaseModel, Field
 
 from qwright.agents.formulizer import Formulation
 from qwright.agents.loop import Agents
-from qwright.agents.prompting import data
+from qwright.agents.prompting import artifact_data, data
 
 
 class Prose(BaseModel):
@@ -18,5 +18,5 @@ class Prose(BaseModel):
 
 def write_prose(agents: Agents, problem: str, formulation: Formulation) -> Prose:
     """Describe a formulation that has been verified."""
-    described = data("formulation", formulation.model_dump(exclude_defaults=True))
+    described = artifact_data("formulation", formulation)
     return agents.ask("writer", f"{data('problem', problem)}\n{described}", Prose)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from qwright.bench.results import StudyResult, Table
+from qwright.bench.results import StudyResult, StudyTable
 from qwright.bench.runner import Cell
 from qwright.bench.statistics import groups, numbers
 from qwright.report.chart import Axis, Chart, Dot
@@ -34,7 +34,7 @@ def _label(cells: Iterable[Cell]) -> str:
     return words if len(words) <= 45 else f"{words[:15]}…{words[-29:]}"
 
 
-def _chart(table: Table) -> Chart | None:
+def _chart(table: StudyTable) -> Chart | None:
     """The table's plot, where it has one and a value to draw."""
     plot = table.plot
     if plot is None or not (rows := [row for row in table.rows if row.get(plot.value) is not None]):

@@ -6,9 +6,9 @@ from typing import Any
 from qwright.bench import protocol_tables
 from qwright.bench.publishing import publish
 from qwright.bench.results import StudyResult
-from qwright.bench.runner import Attempt, Job, Row
+from qwright.bench.runner import JobAttempt, Row, StudyJob
 from qwright.bench.statistics import groups
-from qwright.bench.study import Names, Study, choose, listed
+from qwright.bench.study import Names, Study, as_list, choose
 from qwright.errors import InputError
 
 TASKS = ("h2", "maxcut-ring8", "fashion-qsvm")
@@ -44,7 +44,7 @@ def bench_protocol(
     study = Study("protocol", model, repeats, settings | {"audit": "after"})
     study.require_language_models()
     tasks, arms = choose("task", tasks, TASKS, TASKS), choose("arm", arms, ARMS, ARMS)
-    backends, images = listed(backends), None if data is None else str(Path(data).resolve())
+    backends, images = as_list(backends), None if data is None else str(Path(data).resolve())
     _require_ready(tasks, images)
     _require_backends(backends, len(study.models) * len(arms) * NOMINEES, yes)
     study.open(out, tasks=tasks, arms=arms, backends=backends, data=images)
@@ -80,7 +80,7 @@ def _require_backends(names: list[str], circuits: int, yes: bool) -> None:
 
 def _trials(
     study: Study, tasks: list[str], arms: list[str], images: str | None, prefix: str = ""
-) -> list[Job]:
+) -> list[StudyJob]:
     """The order of the arms alternates, so that no arm always meets a server first."""
     return [
         study.job(
@@ -100,7 +100,7 @@ def _trials(
     ]
 
 
-def _findings(attempt: Attempt) -> Row:
+def _findings(attempt: JobAttempt) -> Row:
     result, metrics = attempt.result, attempt.result.get("metrics", {})
     valid, stages = bool(result.get("semantic_valid")), attempt.record and attempt.record.stages
     is_vqe = attempt.job.labels["task"] == "h2"
@@ -120,7 +120,7 @@ def _findings(attempt: Attempt) -> Row:
 
 def _follow_up(
     study: Study, arms: list[str], backends: list[str], yes: bool
-) -> tuple[list[Attempt], list[Row]]:
+) -> tuple[list[JobAttempt], list[Row]]:
     """Separate H₂ trials; each arm's selector nominates three, which every backend measures."""
     trials = study.run(_trials(study, [HARDWARE_TASK], arms, None, "trial"))
     selections = study.run(_selections(study, trials))
@@ -149,7 +149,7 @@ def _follow_up(
     return [*trials, *selections, *deployments], rows
 
 
-def _selections(study: Study, trials: list[Attempt]) -> list[Job]:
+def _selections(study: Study, trials: list[JobAttempt]) -> list[StudyJob]:
     """An arm with fewer than three complete modules nominates those that it has."""
     jobs = []
     for labels, _ in groups([trial.job.labels for trial in trials], "arm", "model"):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from statistics import median
 
-from qwright.bench.results import Plot, Table
+from qwright.bench.results import Plot, StudyTable
 from qwright.bench.runner import Row
 from qwright.bench.statistics import (
     count_of,
@@ -22,7 +22,7 @@ COSTS = ("repairs", "seconds", "tokens")
 POOLED = "all models"
 
 
-def tables(runs: list[Row], arms: list[str]) -> list[Table]:
+def tables(runs: list[Row], arms: list[str]) -> list[StudyTable]:
     rows = finished(runs)
     several = len(groups(rows, "model")) > 1
     # Tokenizers differ, so tokens are compared only within a model.
@@ -30,20 +30,20 @@ def tables(runs: list[Row], arms: list[str]) -> list[Table]:
     both = rows + pooled if several else rows
     variants = groups(both, "model", "arm")
     return [
-        Table(
+        StudyTable(
             name="rates",
             title="Completion and validity",
             note="With 95% Wilson intervals. Chemical accuracy is over the H₂ trials alone.",
             rows=[shared | rate for shared, own in variants for rate in rates_of(own, RATES)],
             plot=Plot(value="percent", by=["model", "measure"], series=["arm"], style="interval"),
         ),
-        Table(
+        StudyTable(
             name="costs",
             title="Mean cost of a trial",
             rows=[shared | means_of(own, COSTS) for shared, own in variants],
             plot=Plot(value="repairs", by=["model"], series=["arm"]),
         ),
-        Table(
+        StudyTable(
             name="comparisons",
             title="Matched pairs",
             note="Trials are paired by model, task and repeat. Yes-or-no measures have the exact "
@@ -56,7 +56,7 @@ def tables(runs: list[Row], arms: list[str]) -> list[Table]:
                 for comparison in _comparisons(members, arms)
             ],
         ),
-        Table(
+        StudyTable(
             name="quality",
             title="Task quality",
             note="Ratios and accuracies are means over the semantically valid modules.",
@@ -64,7 +64,7 @@ def tables(runs: list[Row], arms: list[str]) -> list[Table]:
                 shared | _quality(group) for shared, group in groups(rows, "model", "task", "arm")
             ],
         ),
-        Table(name="runs", title="Every trial", rows=runs),
+        StudyTable(name="runs", title="Every trial", rows=runs),
     ]
 
 
@@ -80,10 +80,10 @@ def findings(runs: list[Row]) -> SummaryRows:
     ]
 
 
-def hardware(steps: list[Row]) -> list[Table]:
+def hardware(steps: list[Row]) -> list[StudyTable]:
     deployed = finished(row for row in steps if row["step"] == "deployment")
     return [
-        Table(
+        StudyTable(
             name="hardware",
             title="H₂ on each backend",
             note="In hartrees, over the nominees of separate trials; the spread is between one "
@@ -103,7 +103,7 @@ def hardware(steps: list[Row]) -> list[Table]:
             ],
             plot=Plot(value="mean_absolute_error", by=["backend", "model"], series=["arm"]),
         ),
-        Table(name="hardware_runs", title="Every run of the hardware follow-up", rows=steps),
+        StudyTable(name="hardware_runs", title="Every run of the hardware follow-up", rows=steps),
     ]
 
 

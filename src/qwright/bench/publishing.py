@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from qwright.bench.page import render_page
-from qwright.bench.results import StudyResult, Table
-from qwright.bench.runner import Attempt, Cell
+from qwright.bench.results import StudyResult, StudyTable
+from qwright.bench.runner import Cell, JobAttempt
 from qwright.bench.study import Study
 from qwright.files import write_atomically
 from qwright.record.folder import REPORT
@@ -19,8 +19,8 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 def publish(
     study: Study,
-    attempts: Sequence[Attempt],
-    tables: Sequence[Table],
+    attempts: Sequence[JobAttempt],
+    tables: Sequence[StudyTable],
     findings: SummaryRows,
     notes: Sequence[str] = (),
 ) -> StudyResult:
@@ -42,7 +42,7 @@ def publish(
     return result
 
 
-def _warnings(attempts: Sequence[Attempt], usage: Usage) -> list[str]:
+def _warnings(attempts: Sequence[JobAttempt], usage: Usage) -> list[str]:
     notes = []
     if any(attempt.status == "waiting" for attempt in attempts):
         notes.append("Answer the requests in runs/*/manual/, then give this command again.")
@@ -59,7 +59,7 @@ def _warnings(attempts: Sequence[Attempt], usage: Usage) -> list[str]:
     return notes
 
 
-def _as_csv(table: Table) -> bytes:
+def _as_csv(table: StudyTable) -> bytes:
     text = io.StringIO()
     writer = csv.DictWriter(text, table.columns)
     writer.writeheader()

@@ -11,8 +11,8 @@ from qwright.bench.publishing import publish
 from qwright.bench.qpipe_quality import quality_findings, quality_tables
 from qwright.bench.requirements import REFERENCE, Benchmark, read_benchmarks
 from qwright.bench.results import StudyResult
-from qwright.bench.runner import Attempt, Job, Row
-from qwright.bench.study import Names, Study, choose, listed
+from qwright.bench.runner import JobAttempt, Row, StudyJob
+from qwright.bench.study import Names, Study, as_list, choose
 from qwright.errors import InputError
 from qwright.record.schema import RULES
 
@@ -50,9 +50,9 @@ def bench_qpipe(
     variants = _variants(study.models, arms)
     # A study that began before there was a lean arm goes on without one.
     earlier = [[name, arm] for name, arm in variants if arm != "lean"]
-    if not listed(arms) and study.began_with(out, "arms", earlier):
+    if not as_list(arms) and study.began_with(out, "arms", earlier):
         variants = [(name, arm) for name, arm in earlier]
-    methods = [] if listed(baselines) == ["none"] else _methods(baselines)
+    methods = [] if as_list(baselines) == ["none"] else _methods(baselines)
     # Reading every suite now also keeps a fault in the data from being counted against a model.
     largest = sorted(names, key=lambda name: -len(known[name].suite.ids))[:LARGEST]
     for name in names:
@@ -67,7 +67,7 @@ def bench_qpipe(
             for repeat in range(1, repeats + 1)
             for variant in variants
             for name in names
-            if variant == variants[0] or listed(requirements) or name in largest
+            if variant == variants[0] or as_list(requirements) or name in largest
         ]
     )
     runs = [a.row(_findings(a, known[str(a.job.labels["requirement"])])) for a in attempts]
@@ -89,17 +89,17 @@ def _methods(baselines: Names) -> list[str]:
 def _variants(models: list[str], asked: Names) -> list[tuple[str, str]]:
     """Each (model, arm). As in the paper, only the first model is ablated unless arms are named."""
     arms = choose("arm", asked, ARMS, ARMS)
-    if listed(asked) and models == [RULES] and (ablations := set(arms) & set(ABLATIONS)):
+    if as_list(asked) and models == [RULES] and (ablations := set(arms) & set(ABLATIONS)):
         raise InputError(f"The arm {min(ablations)} ablates a language model: give --model NAME.")
     return [
         (model, arm)
         for model in models
-        for arm in (arms if listed(asked) or model == models[0] else ["full"])
+        for arm in (arms if as_list(asked) or model == models[0] else ["full"])
         if model != RULES or arm not in ABLATIONS
     ]
 
 
-def _job(study: Study, benchmark: Benchmark, variant: tuple[str, str], repeat: int) -> Job:
+def _job(study: Study, benchmark: Benchmark, variant: tuple[str, str], repeat: int) -> StudyJob:
     model, arm = variant
     return study.job(
         {"requirement": benchmark.name, "arm": arm, "model": model, "repeat": repeat},
@@ -111,7 +111,7 @@ def _job(study: Study, benchmark: Benchmark, variant: tuple[str, str], repeat: i
     )
 
 
-def _findings(attempt: Attempt, benchmark: Benchmark) -> Row:
+def _findings(attempt: JobAttempt, benchmark: Benchmark) -> Row:
     artifact, result = attempt.artifact, attempt.result
     work, program = result.get("quantum", {}), artifact("codegen")
     reviewed = attempt.job.labels["arm"] != "no_review"
@@ -148,15 +148,15 @@ def _start_gap(result: dict[str, Any], benchmark: Benchmark) -> float | None:
     return benchmark.percent_worse(work["start_objective"], benchmark.entry.best)
 
 
-def _combination(attempt: Attempt) -> str | None:
+def _combination(attempt: JobAttempt) -> str | None:
     stages = attempt.record.stages if attempt.record else []
     players = [stage.player for stage in stages if stage.name == "combination" and stage.artifact]
     return None if not players else "script" if players[-1] == "script" else "agent"
 
 
 def _baseline_jobs(
-    study: Study, data: Path, attempts: list[Attempt], methods: list[str]
-) -> list[Job]:
+    study: Study, data: Path, attempts: list[JobAttempt], methods: list[str]
+) -> list[StudyJob]:
     """A job for each requirement and repeat, with the time of the first arm's slowest run."""
     paces = defaultdict(list)
     for attempt in attempts:
@@ -184,7 +184,7 @@ def _baseline_jobs(
     return jobs
 
 
-def _baseline_rows(attempt: Attempt, known: dict[str, Benchmark]) -> list[Row]:
+def _baseline_rows(attempt: JobAttempt, known: dict[str, Benchmark]) -> list[Row]:
     job, rows = attempt.job, []
     allowed = (attempt.record.arguments if attempt.record else job.arguments)["seconds"]
     for method in job.arguments["methods"]:

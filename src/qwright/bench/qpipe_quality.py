@@ -2,7 +2,7 @@
 
 from qwright.bench.qpipe_tables import VARIANT, on_shared_requirements
 from qwright.bench.requirements import Benchmark
-from qwright.bench.results import Plot, Table
+from qwright.bench.results import Plot, StudyTable
 from qwright.bench.runner import Row
 from qwright.bench.statistics import count_of, finished, groups, mean_of, median_of, numbers
 from qwright.record.schema import SummaryRows
@@ -11,14 +11,16 @@ CLOSE_PERCENT = 0.1
 _START = "classical start"
 
 
-def quality_tables(runs: list[Row], rivals: list[Row], known: dict[str, Benchmark]) -> list[Table]:
+def quality_tables(
+    runs: list[Row], rivals: list[Row], known: dict[str, Benchmark]
+) -> list[StudyTable]:
     rows = finished(runs)
     answers = _by_method(runs) + finished(rivals)
     against = _against_ga(rows, finished(rivals), known)
     decomposed = [row for row in rows if row["arm"] in ("full", "disjoint")]
     both = len(groups(decomposed, "arm")) == 2
     return [
-        Table(
+        StudyTable(
             name="methods",
             title="Gap to the proved optimum",
             note="Gaps are over the feasible answers, scored on the requirement's true meaning. "
@@ -26,7 +28,7 @@ def quality_tables(runs: list[Row], rivals: list[Row], known: dict[str, Benchmar
             "with random samples.",
             rows=[shared | _gaps(members) for shared, members in groups(answers, "method")],
         ),
-        Table(
+        StudyTable(
             name="gaps",
             title="Gap to the proved optimum by requirement",
             rows=[shared | _gaps(own) for shared, own in groups(answers, "requirement", "method")],
@@ -34,7 +36,7 @@ def quality_tables(runs: list[Row], rivals: list[Row], known: dict[str, Benchmar
                 value="median_gap_percent", by=["requirement"], series=["method"], style="log"
             ),
         ),
-        Table(
+        StudyTable(
             name="qrr",
             title="Against the genetic algorithm",
             note="QRR is (GA − QAOA) / |GA| on the best QUBO value of each one's repeats; above "
@@ -43,7 +45,7 @@ def quality_tables(runs: list[Row], rivals: list[Row], known: dict[str, Benchmar
             rows=against,
             plot=Plot(value="qrr_percent", by=["requirement"], series=list(VARIANT)),
         ),
-        Table(
+        StudyTable(
             name="qrr_summary",
             title="Ablations and models: QRR",
             note="On the requirements that every arm and model ran.",
@@ -52,7 +54,7 @@ def quality_tables(runs: list[Row], rivals: list[Row], known: dict[str, Benchmar
                 for shared, members in groups(on_shared_requirements(against), *VARIANT)
             ],
         ),
-        Table(
+        StudyTable(
             name="decomposition",
             title="Iterative against disjoint blocks",
             note="On the requirements that both arms ran. In the full arm, a language model "
@@ -65,7 +67,7 @@ def quality_tables(runs: list[Row], rivals: list[Row], known: dict[str, Benchmar
                 if both
             ],
         ),
-        Table(name="baselines", title="Every baseline's answer", rows=rivals),
+        StudyTable(name="baselines", title="Every baseline's answer", rows=rivals),
     ]
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from statistics import fmean
 
-from qwright.bench.results import Plot, Table
+from qwright.bench.results import Plot, StudyTable
 from qwright.bench.runner import Row
 from qwright.bench.statistics import count_of, finished, groups, mean_of, numbers, pass_at, spearman
 from qwright.record.schema import SummaryRows
@@ -27,7 +27,7 @@ PATTERNS = (
 VARIANT = ("model", "arm")
 
 
-def tables(runs: list[Row], repeats: int) -> list[Table]:
+def tables(runs: list[Row], repeats: int) -> list[StudyTable]:
     rows = finished(runs)
     by_requirement = [
         shared | {"characters": members[0]["characters"]} | _generation(members)
@@ -35,7 +35,7 @@ def tables(runs: list[Row], repeats: int) -> list[Table]:
     ]
     compared = groups(on_shared_requirements(rows), *VARIANT)
     return [
-        Table(
+        StudyTable(
             name="generation",
             title="Cost and pass@1",
             note="Means over the requirements. The kind is what follows a name's last hyphen.",
@@ -45,13 +45,13 @@ def tables(runs: list[Row], repeats: int) -> list[Table]:
                 for kind, members in _kinds(group).items()
             ],
         ),
-        Table(
+        StudyTable(
             name="generation_by_requirement",
             title="Cost and pass@1 by requirement",
             rows=by_requirement,
             plot=Plot(value="seconds", by=["requirement"], series=list(VARIANT)),
         ),
-        Table(
+        StudyTable(
             name="pass_at_k",
             title="Ablations and models: pass@k",
             note="On the requirements that every arm and model ran.",
@@ -62,7 +62,7 @@ def tables(runs: list[Row], repeats: int) -> list[Table]:
             ],
             plot=Plot(value="combines", by=list(VARIANT), series=["k"]),
         ),
-        Table(
+        StudyTable(
             name="agents",
             title="Ablations and models: success by agent",
             note="Runs in which the role left its artifact, on the same requirements. Codegen's "
@@ -70,7 +70,7 @@ def tables(runs: list[Row], repeats: int) -> list[Table]:
             "be neither failed nor off_spec.",
             rows=[shared | _agents(members) for shared, members in compared],
         ),
-        Table(
+        StudyTable(
             name="length",
             title="Spearman's correlation with a requirement's length",
             note="Over the requirements; a measure that does not vary has no correlation.",
@@ -81,7 +81,7 @@ def tables(runs: list[Row], repeats: int) -> list[Table]:
                 if len(members) >= 3
             ],
         ),
-        Table(
+        StudyTable(
             name="patterns",
             title="Workflow patterns",
             note="Over the runs that returned an answer. A subproblem is one block.",
@@ -92,7 +92,7 @@ def tables(runs: list[Row], repeats: int) -> list[Table]:
                 for share in _shares(members, pattern)
             ],
         ),
-        Table(name="runs", title="Every run", rows=runs),
+        StudyTable(name="runs", title="Every run", rows=runs),
     ]
 
 

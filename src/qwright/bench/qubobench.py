@@ -7,8 +7,8 @@ from typing import Any
 
 from qwright.bench.publishing import publish
 from qwright.bench.qubobench_scoring import KEY, Key, is_certified, is_right, read_key
-from qwright.bench.results import Plot, StudyResult, Table
-from qwright.bench.runner import Attempt, Row
+from qwright.bench.results import Plot, StudyResult, StudyTable
+from qwright.bench.runner import JobAttempt, Row
 from qwright.bench.statistics import finished, groups, mean_of, means_of, rates_of
 from qwright.bench.study import Names, Study, choose
 from qwright.errors import InputError
@@ -101,7 +101,7 @@ def _problem_folders(data: Path) -> dict[str, Path]:
     raise InputError(f"{data} holds no NAME/{PROBLEM}: give QUBOBench's folder of problems.")
 
 
-def _findings(attempt: Attempt, key: Key | None) -> Row:
+def _findings(attempt: JobAttempt, key: Key | None) -> Row:
     stored, direct = attempt.artifact("verdict"), attempt.job.labels["arm"] == "direct"
     result = FormulateResult.model_validate(stored) if stored else None
     cases = result.cases if result else []
@@ -135,7 +135,7 @@ def _has_right_ground_state(case: CaseResult, result: FormulateResult) -> bool:
     return math.isclose(proof.ground_energy, target, abs_tol=proof.tolerance)
 
 
-def _failure(attempt: Attempt, result: FormulateResult | None) -> str:
+def _failure(attempt: JobAttempt, result: FormulateResult | None) -> str:
     """Why a run does not pass the any-ground-state rule."""
     if result is None:
         record = attempt.record
@@ -152,23 +152,23 @@ def _failure(attempt: Attempt, result: FormulateResult | None) -> str:
     return "disputed" if any(case.status == "disputed" for case in result.cases) else "undecided"
 
 
-def _tables(runs: list[Row]) -> list[Table]:
+def _tables(runs: list[Row]) -> list[StudyTable]:
     variants = groups(finished(runs), "model", "arm")
     return [
-        Table(
+        StudyTable(
             name="accuracy",
             title="Accuracy",
             note="With 95% Wilson intervals. The key's rule covers the problems that have one.",
             rows=[shared | rate for shared, own in variants for rate in rates_of(own, MEASURES)],
             plot=Plot(value="percent", by=["model", "arm"], series=["measure"], style="interval"),
         ),
-        Table(
+        StudyTable(
             name="costs",
             title="Mean cost of a problem",
             rows=[shared | means_of(own, COSTS) for shared, own in variants],
             plot=Plot(value="tokens", by=["arm"], series=["model"]),
         ),
-        Table(
+        StudyTable(
             name="failures",
             title="Failure classes",
             note="Of the runs that do not pass the any-ground-state rule.",
@@ -180,7 +180,7 @@ def _tables(runs: list[Row]) -> list[Table]:
             ],
             plot=Plot(value="runs", by=["model", "failure"], series=["arm"]),
         ),
-        Table(name="runs", title="Every run", rows=runs),
+        StudyTable(name="runs", title="Every run", rows=runs),
     ]
 
 

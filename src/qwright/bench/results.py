@@ -21,7 +21,7 @@ class Plot(BaseModel):
     style: Literal["plain", "interval", "log"] = "plain"
 
 
-class Table(BaseModel):
+class StudyTable(BaseModel):
     """`name` is that of its CSV file."""
 
     name: str
@@ -44,7 +44,7 @@ class StudyResult(Result):
     runs: dict[str, int]
     findings: SummaryRows
     notes: list[str]
-    tables: list[Table]
+    tables: list[StudyTable]
 
     def summary(self) -> SummaryRows:
         runs = ", ".join(f"{count} {status}" for status, count in self.runs.items())

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Job:
+class StudyJob:
     """One run: `start(**arguments, out=folder)`, or `resume(folder)` once it has begun."""
 
     # The run's place in the design, which begins its row.
@@ -39,10 +39,10 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class JobAttempt:
     """A job as it stands. `trouble` says why it stopped, where its record cannot."""
 
-    job: Job
+    job: StudyJob
     record: Record | None
     trouble: str = ""
 
@@ -96,9 +96,9 @@ class Attempt:
         }
 
 
-def carry_out(
-    jobs: Sequence[Job], *, seconds: float, workers: int, scheduler: str | None
-) -> list[Attempt]:
+def run_jobs(
+    jobs: Sequence[StudyJob], *, seconds: float, workers: int, scheduler: str | None
+) -> list[JobAttempt]:
     """Start or go on with every unfinished job, in order, and return how each then stands."""
     due = [job for job in jobs if _is_due(_record(job))]
     troubles: dict[Path, str] = {}
@@ -109,10 +109,10 @@ def carry_out(
                 folder = due[done.index].folder
                 troubles[folder] = repr(done.error) if done.error else done.value or ""
                 log.info("%d of %d: %s", count, len(due), folder.name)
-    return [Attempt(job, _record(job), troubles.get(job.folder, "")) for job in jobs]
+    return [JobAttempt(job, _record(job), troubles.get(job.folder, "")) for job in jobs]
 
 
-def _record(job: Job) -> Record | None:
+def _record(job: StudyJob) -> Record | None:
     return read_record(job.folder) if (job.folder / RECORD).exists() else None
 
 
@@ -123,7 +123,7 @@ def _is_due(record: Record | None) -> bool:
     return record.exit_status == 2 and not record.usage.requests
 
 
-def _advance(job: Job, seconds: float) -> str:
+def _advance(job: StudyJob, seconds: float) -> str:
     """Take a job as far as it goes, and return the last line that it wrote of a fault."""
     record = _record(job)
     if not _is_due(record):
@@ -175,7 +175,7 @@ def _kill_family(child: subprocess.Popen[bytes]) -> None:
     child.wait()
 
 
-def _record_failure(job: Job, failure: Failure, seconds: float) -> None:
+def _record_failure(job: StudyJob, failure: Failure, seconds: float) -> None:
     """A run that died could not say so itself, and would otherwise count in no rate."""
     if (record := _record(job)) and record.status != "done":
         record.status, record.exit_status = "failed", 1

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from qwright.bench.runner import Attempt, Job, Row, carry_out
+from qwright.bench.runner import JobAttempt, Row, StudyJob, run_jobs
 from qwright.errors import InputError, validating
 from qwright.files import write_atomically
 from qwright.record.folder import default_folder
@@ -51,7 +51,7 @@ class Study:
         if repeats < 1:
             raise InputError(f"--repeats must be at least 1, not {repeats}.")
         self.name, self.repeats, self.settings = name, repeats, load_settings(**settings)
-        self.models = listed(model) or [self.settings.model or RULES]
+        self.models = as_list(model) or [self.settings.model or RULES]
         self._shared = self.settings.model_dump(
             mode="json",
             exclude_defaults=True,
@@ -95,7 +95,7 @@ class Study:
             return False
         return out is not None and stored.design.get(name) == value
 
-    def job(self, labels: Row, start: str, *, prefix: str = "", **arguments: Any) -> Job:
+    def job(self, labels: Row, start: str, *, prefix: str = "", **arguments: Any) -> StudyJob:
         """A run of the function `start`, with the study's settings and the model in `labels`."""
         model = str(labels.get("model", RULES))
         if model.startswith("replay:"):
@@ -103,11 +103,11 @@ class Study:
         # The study shares out the cores, so no run starts workers of its own.
         settings = self._shared | {"model": None if model == RULES else model, "workers": 1}
         name = ".".join(_as_file_name(str(label)) for label in (prefix, *labels.values()) if label)
-        return Job(labels, self.folder / RUNS / name, start, settings | arguments)
+        return StudyJob(labels, self.folder / RUNS / name, start, settings | arguments)
 
-    def run(self, jobs: Sequence[Job]) -> list[Attempt]:
+    def run(self, jobs: Sequence[StudyJob]) -> list[JobAttempt]:
         settings = self.settings
-        return carry_out(
+        return run_jobs(
             jobs,
             seconds=settings.run_seconds,
             workers=settings.workers or WORKERS,
@@ -128,14 +128,14 @@ class Study:
                 )
 
 
-def listed(names: Names) -> list[str]:
+def as_list(names: Names) -> list[str]:
     """One name or several, each once."""
     return list(dict.fromkeys([names] if isinstance(names, str) else names or ()))
 
 
 def choose(kind: str, asked: Names, known: Collection[str], default: Iterable[str]) -> list[str]:
     """The names that were asked for, all of them known, or else the default."""
-    names = listed(asked)
+    names = as_list(asked)
     if unknown := [name for name in names if name not in known]:
         raise InputError(f"There is no {kind} {unknown[0]!r}; choose from {', '.join(known)}.")
     return names or list(default)

@@ -19,7 +19,7 @@ from qwright.agents.formulizer import Formulation
 from qwright.agents.judge import judge
 from qwright.agents.loop import Agents
 from qwright.agents.parse import stop_for_questions
-from qwright.agents.prompting import as_text, data
+from qwright.agents.prompting import artifact_data, as_text, data
 from qwright.agents.referee import Ruling, Rulings, referee
 from qwright.agents.writer import Prose, write_prose
 from qwright.compiler.builder import builder_source
@@ -135,11 +135,13 @@ class _Steps:
     def formulize(
         self, cases: Cases, task: Task, earlier: Formulation | None = None, trouble: str = ""
     ) -> Formulation:
-        context = request = f"{cases.briefing(self.problem)}\n{_shown('specification', task)}"
+        context = request = (
+            f"{cases.briefing(self.problem)}\n{artifact_data('specification', task)}"
+        )
         if earlier:
             context += f"\nAn earlier model failed. {trouble}\nThe specification may be at fault."
             request = (
-                f"{context}\n{_shown('earlier formulation', earlier)}\n"
+                f"{context}\n{artifact_data('earlier formulation', earlier)}\n"
                 "Mend it for all instances; if only its code can be at fault, send it unchanged."
             )
         attempts = self.allowed(self.settings.formulation_attempts)
@@ -160,7 +162,7 @@ class _Steps:
     def code_and_test(
         self, cases: Cases, formulation: Formulation, earlier: Builder | None, trouble: str
     ) -> tuple[Builder, BuilderTrial]:
-        request = f"{cases.briefing(self.problem)}\n{_shown('formulation', formulation)}"
+        request = f"{cases.briefing(self.problem)}\n{artifact_data('formulation', formulation)}"
         if earlier and trouble:
             request += f"\n{data('earlier code', earlier.source)}\n{trouble}"
         attempts = self.allowed(self.settings.attempts)
@@ -255,7 +257,3 @@ class _Steps:
 
     def _judge(self, context: str, name: str, work: BaseModel) -> list[str]:
         return [] if self.settings.no_judge else judge(self.agents, context, name, work)
-
-
-def _shown(name: str, artifact: BaseModel) -> str:
-    return data(name, artifact.model_dump(exclude_defaults=True))

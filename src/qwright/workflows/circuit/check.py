@@ -5,11 +5,12 @@ from typing import Any
 
 from qwright.circuits.assessment import Assessment, assess
 from qwright.circuits.protocol import Protocol
-from qwright.circuits.results import CheckResult, ProtocolStamp
+from qwright.circuits.results import CheckResult
 from qwright.files import read_text
 from qwright.record.folder import RunFolder
 from qwright.settings import load_settings
-from qwright.workflows.circuit.inputs import keep_module, load_task, setup_arguments, stored_setup
+from qwright.workflows.circuit.inputs import load_task
+from qwright.workflows.circuit.runs import keep_module, setup_arguments, stored_setup
 from qwright.workflows.common import carry_out
 
 
@@ -42,13 +43,5 @@ def proceed(run: RunFolder) -> CheckResult:
     assessment = run.stage(
         "evaluation", Assessment, lambda: assess(source, task, protocol, run.settings)
     )
-    keep_module(run, source, assessment)
-    return run.finish(
-        CheckResult(
-            **dict(assessment),
-            task=task.name,
-            application=task.application,
-            protocol=ProtocolStamp.of(protocol),
-            accepted=assessment.complete and assessment.semantic_valid,
-        )
-    )
+    accepted = assessment.complete and assessment.semantic_valid
+    return run.finish(keep_module(run, source, assessment, accepted))

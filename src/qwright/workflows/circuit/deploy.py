@@ -34,7 +34,7 @@ from qwright.listing import Listing
 from qwright.record.estimate import ConsentNeededError
 from qwright.record.folder import RunFolder
 from qwright.settings import load_settings
-from qwright.workflows.circuit.inputs import read_circuit_run, stored_setup
+from qwright.workflows.circuit.runs import read_circuit_run, stored_setup
 from qwright.workflows.common import carry_out
 
 _DEFAULT_SHOTS = 1024

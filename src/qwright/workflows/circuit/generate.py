@@ -6,13 +6,14 @@ from typing import Any
 from qwright.agents.circuit_author import ROLE, Authorship, write_circuit
 from qwright.agents.loop import Agents
 from qwright.circuits.protocol import Protocol
-from qwright.circuits.results import GenerateResult, ProtocolStamp
+from qwright.circuits.results import GenerateResult
 from qwright.errors import InputError
 from qwright.files import read_text
 from qwright.record.folder import RunFolder
 from qwright.sandbox.isolation import require_isolation
 from qwright.settings import load_settings
-from qwright.workflows.circuit.inputs import keep_module, load_task, setup_arguments, stored_setup
+from qwright.workflows.circuit.inputs import load_task
+from qwright.workflows.circuit.runs import keep_module, setup_arguments, stored_setup
 from qwright.workflows.common import carry_out
 
 _LONGEST_REQUEST = 20_000
@@ -64,14 +65,10 @@ def proceed(run: RunFolder) -> GenerateResult:
         player=agents.player(ROLE),
     )
     stage, submissions, best = run.current, authorship.submissions, authorship.best()
-    keep_module(run, best.source, best.assessment)
+    checked = keep_module(run, best.source, best.assessment, best.assessment.passes(run.settings))
     return run.finish(
         GenerateResult(
-            **dict(best.assessment),
-            task=task.name,
-            application=task.application,
-            protocol=ProtocolStamp.of(protocol),
-            accepted=best.assessment.passes(run.settings),
+            **dict(checked),
             model=stage.player,
             first_candidate_complete=bool(submissions)
             and submissions[0].earlier_replies == 0

@@ -1,29 +1,20 @@
-"""What the circuit commands share: a task with its data, and the folders of their runs."""
+"""A task, with the samples that it draws from its data."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from qwright.circuits.assessment import Assessment, source_hash
-from qwright.circuits.protocol import Protocol
-from qwright.circuits.results import CIRCUIT, MODULE, CheckResult
 from qwright.circuits.samples import fashion_samples, table_samples
 from qwright.circuits.tasks import (
     BUILTIN,
     FASHION_MNIST,
-    TASK,
     KernelTask,
     Samples,
     Task,
     read_task,
     task_file,
 )
-from qwright.errors import InputError, QwrightError
-from qwright.files import read_text
-from qwright.record.folder import RunFolder, read_record
-from qwright.record.schema import Record
+from qwright.errors import InputError
 from qwright.suites.readers import read_table
 
 
@@ -68,49 +59,3 @@ def _labelled_samples(task: KernelTask, path: Path) -> Samples:
             )
     features = np.array([[row[name] for name in columns] for row in rows], dtype=float)
     return table_samples(task, features, np.array([str(row[task.label]) for row in rows]))
-
-
-def setup_arguments(task: Task, protocol: Protocol) -> dict[str, Any]:
-    """The task and protocol as a record keeps them, whole, so that a run outlives their files."""
-    return {"task": task.model_dump(mode="json"), "protocol": protocol.model_dump(mode="json")}
-
-
-def stored_setup(arguments: dict[str, Any]) -> tuple[Task, Protocol]:
-    return TASK.validate_python(arguments["task"]), Protocol.model_validate(arguments["protocol"])
-
-
-def keep_module(run: RunFolder, source: str, assessment: Assessment) -> None:
-    """Save the module and its circuit, and the seed that the task or the module chose."""
-    run.write(MODULE, source)
-    if assessment.qasm:
-        run.write(CIRCUIT, assessment.qasm)
-    if assessment.run_settings:
-        run.record.seed = assessment.run_settings.seed
-
-
-@dataclass(frozen=True)
-class CircuitRun:
-    """An earlier run of `circuit generate` or `circuit check`; one that stopped has no result."""
-
-    record: Record
-    result: CheckResult | None
-    source: str
-
-
-def read_circuit_run(folder: Path) -> CircuitRun:
-    """Open a run, and verify that its module is the one that was assessed."""
-    record = read_record(folder)
-    if record.command not in ("circuit generate", "circuit check"):
-        raise InputError(
-            f"{folder} is a run of `{record.command}`; name one of `circuit generate` or "
-            "`circuit check`."
-        )
-    if record.result is None:
-        return CircuitRun(record, None, "")
-    result, source = CheckResult.model_validate(record.result), read_text(folder / MODULE)
-    if source_hash(source) != result.source_sha256:
-        raise QwrightError(
-            f"{folder / MODULE} has changed since it was assessed: its SHA-256 is not the "
-            "record's. Run `qwright circuit check` on it."
-        )
-    return CircuitRun(record, result, source)

@@ -22,7 +22,7 @@ from qwright.errors import InputError, QwrightError
 from qwright.record.folder import RECORD, RunFolder
 from qwright.record.schema import Result, SummaryRows
 from qwright.settings import Settings, load_settings
-from qwright.workflows.circuit.inputs import (
+from qwright.workflows.circuit.runs import (
     CircuitRun,
     read_circuit_run,
     setup_arguments,
