@@ -5,15 +5,19 @@ the transcripts in `workflows/model_written`, which are therefore not stored a s
 """
 
 import json
+import re
 import runpy
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from support.data_files import write
+from support.pytest_project import run_pytest
 
 import qwright
 from qwright.settings import load_settings
+from qwright.suites.readers import read_suite
 
 STORED = Path(__file__).with_name("stored") / "format-1"
 MODEL_WRITTEN = Path(__file__).with_name("workflows") / "model_written"
@@ -140,3 +144,26 @@ def test_settings_are_read(monkeypatch):
     settings = load_settings()
     assert (settings.seed, settings.solver) == (7, "exact")
     assert settings.models == {"review": "openai-chat:local"}
+
+
+def test_a_change_is_read_beside_its_recording_with_no_project_in_sight():
+    suite = read_suite([STORED.with_name("format-2") / "changed"])
+    reaching = [suite.ids[row].partition("::")[2] for row in suite.change.matrix.nonzero()[0]]
+    assert list(suite.change.items) == ["shop.py:2"]
+    assert reaching == ["test_one", "test_many", "test_slow"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        ([], ["many", "open", "one"]),
+        (["--qwright-shard=1/2"], ["open", "one"]),
+        (["--qwright-shard=2/2"], ["many"]),
+    ],
+)
+def test_a_plan_orders_and_splits_its_selection(tmp_path, flags, expected):
+    names = ["one", "open", "many", "slow", "label"]
+    write("shop/tests/test_shop.py", "".join(f"def test_{name}(): pass\n" for name in names))
+    select = f"--qwright-select={STORED.with_name('format-2') / 'selection'}"
+    ran = run_pytest(tmp_path / "shop", select, *flags, "--rootdir=.", "-q", "--collect-only")
+    assert re.findall(r"^tests/test_shop.py::test_(\w+)", ran.stdout, re.MULTILINE) == expected
