@@ -63,6 +63,13 @@ def test_a_qubo_too_large_to_anneal_is_a_row_that_says_so(monkeypatch):
     assert f"1 refused, first one: {error}" in dict(result.findings)["Gap, anneal"]
 
 
+def test_a_run_with_no_answer_is_not_scored_as_the_empty_selection(monkeypatch):
+    monkeypatch.setattr("qwright.workflows.run.execute", lambda *_: "It crashed.")
+    write_data(one=small_suite.TEXT)
+    result = qwright.bench_qpipe("data", arms="full", baselines="none", repeats=1)
+    assert cells(result, "runs", "verdict", "feasible", "gap_percent") == [("failed", False, None)]
+
+
 def test_only_the_first_model_is_ablated_and_only_on_the_largest(monkeypatch):
     monkeypatch.setattr(qpipe, "LARGEST", 1)
     write_data(one=small_suite.TEXT, two=small_suite.TEXT)

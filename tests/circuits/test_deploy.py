@@ -78,12 +78,13 @@ def test_a_device_is_used_only_after_a_yes(cli, monkeypatch, h2, ibm, answer, st
     )
 
 
-def test_resuming_gives_no_consent(h2, ibm):
+def test_resuming_gives_consent_only_with_a_yes(h2, ibm):
     with pytest.raises(qwright.InputError, match="--yes"):
         qwright.circuit_deploy(h2, backend=DEVICE, out="o")
     with pytest.raises(qwright.InputError, match="--yes"):
         qwright.resume("o")
     assert ibm.jobs == {}
+    assert qwright.resume("o", yes=True).job_ids == ["job-0", "job-1", "job-2"]
 
 
 def test_an_interruption_and_a_failed_job_lose_nothing(cli, h2, ibm, monkeypatch):

@@ -32,6 +32,8 @@ def test_the_ranking_prefers_small_valid_circuits(cli, runs):
     result = cli("circuit", "select", *runs, "--json").json
     assert [nominee["folder"] for nominee in result["nominees"]] == ["short", "middling", "long"]
     assert (result["selector"], len(result["appraisals"])) == ("rules", 5)
+    chosen = qwright.circuit_select(runs, model="manual", models={"circuit_selector": "rules"})
+    assert (chosen.selector, chosen.nominees[0].folder) == ("rules", "short")
 
 
 def test_the_validator_sends_each_kind_of_fault_back(monkeypatch, runs):

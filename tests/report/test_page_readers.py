@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -10,8 +11,9 @@ from scipy.sparse import csr_array
 from support.data_files import write
 
 import qwright
+from qwright.record.estimate import JobEstimate
 from qwright.record.folder import RunFolder, read_record
-from qwright.record.schema import Result
+from qwright.record.schema import Result, Stage
 from qwright.report.page import write_report
 from qwright.settings import load_settings
 from qwright.suites.insight import build_insight
@@ -53,7 +55,8 @@ def deployment(tmp_path_factory, examples):
     pytest.importorskip("qiskit_ibm_runtime")
     folder = tmp_path_factory.mktemp("circuit")
     qwright.circuit_check(examples / "circuits/h2.py", task="h2", out=folder / "check")
-    qwright.circuit_deploy(folder / "check", backend="fake_manila", repeats=2, out=folder / "sent")
+    how = {"backend": "fake_manila", "repeats": 2, "mitigate": True}
+    qwright.circuit_deploy(folder / "check", out=folder / "sent", **how)
     return folder / "sent"
 
 
@@ -70,13 +73,13 @@ def test_each_test_has_its_reason_and_is_found_whatever_its_side(selection, visi
         expect(page.locator("td.why")).to_contain_text(reason)
 
 
-@pytest.mark.parametrize(
-    ("line", "tests"), [("cart.py:2500", ["rest"]), ("shop/cart.py:3000", ["costly"])]
-)
-def test_a_line_finds_the_test_that_alone_reaches_it(selection, visit, line, tests):
+def test_a_line_finds_the_test_that_alone_reaches_it_kept_or_not(selection, visit):
     page = visit(selection)
-    page.fill("#search", line)
-    expect(page.locator("#table td:first-child")).to_have_text(tests)
+    expect(page.locator("th.detailed")).to_have_text("lines that no other selected test reaches")
+    for line, test in {"cart.py:2500": "rest", "shop/cart.py:3000": "costly"}.items():
+        page.fill("#search", line)
+        expect(page.locator("#table td:first-child")).to_have_text([test])
+    expect(page.locator("td.detailed")).to_have_text("1shop/cart.py:3000")
 
 
 def test_after_back_the_filter_and_the_rows_agree(selection, visit):
@@ -136,6 +139,39 @@ def test_a_deployment_shows_its_error_its_jobs_and_its_qubits(deployment, visit)
     expect(page.locator("#jobs dt")).to_have_count(2)
     used = [f"qubit {qubit}" for qubit in result["size"]["physical_qubits"]]
     assert page.locator(".map .used title").all_text_contents() == used
+    expect(page.locator("#command")).to_contain_text("--backend=fake_manila --repeats=2 --mitigate")
+
+
+def test_a_search_on_a_device_shows_its_rounds_beside_the_estimate(visit):
+    folder = shutil.copytree(Path(__file__).parents[1] / "stored/format-2/rounds", Path("rounds"))
+    record = read_record(folder)
+    # Only a real device is estimated first, and this run was on a fake one.
+    most = JobEstimate(backend="fake_manila", jobs=3, circuits=6, shots=192, qpu_seconds=7.2)
+    record.stages.append(
+        Stage(name="estimate", player="script", status="done", artifact=dict(most))
+    )
+    RunFolder(folder, record).save()
+    page = visit(write_report(folder).parent)
+    expect(page.locator("#device h2").first).to_have_text("Rounds on fake_manila")
+    assert page.locator("#spending tr:has(td)").all_inner_texts() == [
+        "jobs\t3\t1",
+        "circuits\t6\t2",
+        "shots\t192\t64",
+        "device seconds\t7\t–",
+    ]
+    expect(page.locator("#jobs dd")).to_have_text("2 circuits of 32 shots on 5 qubits")
+    expect(page.locator(".map .used")).to_have_count(5)
+
+
+def test_a_run_with_no_answer_says_so_and_leads_with_the_reference(visit, monkeypatch):
+    monkeypatch.setattr("qwright.workflows.run.execute", lambda *_: "It crashed.")
+    model = "Maximize\n 5 a + 2 b\nSubject To\n one: a + b <= 1\nBinary\n a b\nEnd\n"
+    qwright.solve(write("m.lp", model), out="run", solver="exact")
+    page = visit("run")
+    expect(page.locator("h1")).to_have_text("No answer was found")
+    expect(page.locator(".badge.bad")).to_have_text("Failed")
+    expect(page.locator("main > section").first).to_contain_text("Its solution: a = 1")
+    assert "every variable" not in Path("run/summary.md").read_text("utf-8")
 
 
 def test_the_write_up_is_a_click_away(visit):

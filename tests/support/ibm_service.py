@@ -5,6 +5,8 @@ Its one device, `ibm_mock`, has FakeManilaV2's calibration and runs its jobs wit
 
 import json
 import socket
+import subprocess
+import sys
 import threading
 import time
 from contextlib import contextmanager
@@ -34,6 +36,16 @@ class IbmService:
         programs = [self.program(job_id) for job_id in self.jobs]
         shots = sum(p.shots * item.size() for p in programs for item in p.items)
         return len(programs), sum(len(p.items) for p in programs), shots
+
+    def kill_while_queued(self, job_id, code):
+        """Run Python code in a process of its own, and SIGKILL it when it asks about that job."""
+        tests = str(Path(__file__).parents[1])
+        guard = f"import socket, sys; sys.path.append({tests!r}); import support.ibm_service as s"
+        guard += "; socket.getaddrinfo = s.loopback_only"
+        with subprocess.Popen([sys.executable, "-c", f"{guard}\n{code}"]) as child:
+            self.on_poll = lambda asked: asked == job_id and child.kill()
+        self.on_poll = lambda job_id: None
+        return child.returncode
 
     def program(self, job_id):
         from qiskit_ibm_runtime.quantum_program import params_converters
@@ -131,6 +143,11 @@ class IbmService:
         ).model_dump_json()
 
 
+def loopback_only(host, *arguments, look_up=socket.getaddrinfo, **keywords):
+    assert host == "127.0.0.1", f"IBM's client has an address that the mock lacks: {host}"
+    return look_up(host, *arguments, **keywords)
+
+
 @contextmanager
 def serving(service):
     class Handler(BaseHTTPRequestHandler):
@@ -162,12 +179,7 @@ def serving(service):
 def ibm(monkeypatch, tmp_path_factory):
     """The mock, with every address of IBM's client pointing at it, in child processes too."""
     fakes = pytest.importorskip("qiskit_ibm_runtime.fake_provider")
-    service, look_up = IbmService(fakes.FakeManilaV2), socket.getaddrinfo
-
-    def loopback_only(host, *arguments, **keywords):
-        assert host == "127.0.0.1", f"IBM's client has an address that the mock lacks: {host}"
-        return look_up(host, *arguments, **keywords)
-
+    service = IbmService(fakes.FakeManilaV2)
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
     with serving(service) as url:
         others = {

@@ -4,6 +4,7 @@ import io
 import json
 import runpy
 import shutil
+import signal
 import time
 from pathlib import Path
 
@@ -22,7 +23,7 @@ from qwright.solver.options import SearchOptions
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
 
 
-def test_a_run_survives_a_refusal_a_kill_and_a_failed_job(ibm, cli, monkeypatch):
+def test_a_run_survives_a_refusal_an_interruption_a_kill_and_a_failed_job(ibm, cli, monkeypatch):
     Path("model.json").write_text(selection("floor", 30).to_json())
     monkeypatch.setattr("qwright.solver.planning.ROUND_BLOCKS", 3)
     monkeypatch.setattr("sys.stdin", io.StringIO("n\n"))
@@ -32,17 +33,19 @@ def test_a_run_survives_a_refusal_a_kill_and_a_failed_job(ibm, cli, monkeypatch)
     assert "up to 3 jobs" in refused.err
     assert ibm.sent() == (0, 0, 0)
 
-    fetch = Jobs._fetch
-
-    def killed_in_the_second_queue(jobs, job):
-        if job.id == "job-1":
-            raise KeyboardInterrupt
-        fetch(jobs, job)
+    def interrupted_in_the_first_queue(jobs, job):
+        raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(Jobs, "_fetch", killed_in_the_second_queue)
+        patch.setattr(Jobs, "_fetch", interrupted_in_the_first_queue)
         with pytest.raises(KeyboardInterrupt):
             qwright.resume("run", yes=True)
+
+    go_on = "import qwright.solver.planning as p; p.ROUND_BLOCKS = 3"
+    go_on += "; import qwright; qwright.resume('run')"
+    assert ibm.kill_while_queued("job-1", go_on) == -signal.SIGKILL
+    saved = [(job.id, bool(job.counts)) for job in read_jobs(Path("run"))]
+    assert (saved, qwright.show("run").status) == ([("job-0", True), ("job-1", False)], "running")
 
     ibm.fates["job-2"] = "failed"
     with pytest.raises(QwrightError, match=r"job-2 failed.*--resend"):

@@ -76,6 +76,27 @@ def test_a_best_known_value_can_lower_a_verdict_only(choice, no_proof, known, ve
     assert any("was not used" in note for note in result.notes) == (known > 150)
 
 
+def test_the_command_line_takes_a_best_known_value(choice, no_proof, cli):
+    Path("model.json").write_text(choice.to_json())
+    shown = cli("solve", "model.json", "--solver=ga", "--best-known=100").out
+    assert "100, as you gave it; the answer differs by -10.000%" in shown
+    assert "the best known value is 10% better" in shown
+
+
+def test_run_takes_a_best_known_value_too(cli):
+    given = ["--text", TEXT, "--data", write_suite(), "--solver=exact", "--json"]
+    assert cli("run", *given, "--best-known=0.5").json["reference"]["best_known"] == 0.5
+    assert cli("run", *given, "--best-known=nan").status == 2
+
+
+def test_a_run_with_no_answer_states_no_solution(choice, monkeypatch):
+    monkeypatch.setattr("qwright.workflows.run.execute", lambda *_: "It crashed.")
+    result = solve(choice, solver="ga")
+    rows = dict(result.summary())
+    assert (result.verdict, result.solution, "Solution" in rows) == ("failed", {}, False)
+    assert "this run has no usable answer" in rows["Better solution"]
+
+
 def test_a_lower_goal_is_not_lost_in_the_tolerance(monkeypatch):
     monkeypatch.setattr("qwright.solver.classical.genetic", lambda *_: POOR)
     model = Model()

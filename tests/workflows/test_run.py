@@ -98,11 +98,20 @@ def test_the_bundled_example_is_improved_by_its_blocks(cli):
 
 @pytest.mark.parametrize("solver", ["exact", "anneal", "ga"])
 def test_a_classical_answer_is_called_classical(solver, cli):
-    ran = cli("run", "--text", TEXT, "--data", write_suite(), "--solver", solver, "--out", "run")
+    # The limit also covers compiling the solver's loops, and must never be what ends the search.
+    flags = ["--solver", solver, "--sandbox-seconds=3600", "--out=run"]
+    ran = cli("run", "--text", TEXT, "--data", write_suite(), *flags)
     result = qwright.show("run").model_dump()
     assert (ran.status, result["selected"], result["solver"]) == (0, best_selection(), solver)
-    assert result["quantum"]["blocks"] == 0
+    assert (result["quantum"]["blocks"], result["quantum"]["reproducible"]) == (0, True)
     assert "no circuit ran" in ran.out
+
+
+@pytest.mark.parametrize("solver", ["anneal", "ga"])
+def test_a_classical_solver_that_runs_out_of_time_says_so(solver):
+    result = qwright.run(text=TEXT, data=write_suite(), solver=solver, sandbox_seconds=1e-9)
+    assert (result.quantum.stopped_by, result.quantum.reproducible) == ("deadline", False)
+    assert "stopped by the clock" in dict(result.summary())["Value"]
 
 
 def test_disjoint_parts_are_merged_and_judged_whole():

@@ -95,7 +95,8 @@ def test_with_no_reference_the_answer_is_unverified(monkeypatch, strict, status)
 
 
 def test_at_the_deadline_the_best_so_far_is_returned_and_marked(monkeypatch):
-    slow = f"{ACCEPT}\n        import time; time.sleep(1)"
-    result = run_with(monkeypatch, ACCEPT, slow, sandbox_seconds=12, qubits=2, max_blocks=1000)
+    # The application's clock jumps to a second before the sandbox would end it.
+    late = f"{ACCEPT}\n        from qwright.blocks.job import clock; clock.discount(-3599)"
+    result = run_with(monkeypatch, ACCEPT, late, sandbox_seconds=3600, qubits=2, max_blocks=1000)
     assert result.exit_status() == 0
     assert (result.quantum.stopped_by, result.quantum.reproducible) == ("deadline", False)

@@ -11,7 +11,7 @@ from qwright.bench.publishing import publish
 from qwright.bench.qpipe_quality import quality_findings, quality_tables
 from qwright.bench.requirements import REFERENCE, Benchmark, read_benchmarks
 from qwright.bench.results import StudyResult
-from qwright.bench.runner import JobAttempt, Row, StudyJob
+from qwright.bench.runner import Cell, JobAttempt, Row, StudyJob
 from qwright.bench.study import Names, Study, as_list, choose
 from qwright.errors import InputError
 from qwright.record.schema import RULES
@@ -114,13 +114,15 @@ def _job(study: Study, benchmark: Benchmark, variant: tuple[str, str], repeat: i
 def _findings(attempt: JobAttempt, benchmark: Benchmark) -> Row:
     artifact, result = attempt.artifact, attempt.result
     work, program = result.get("quantum", {}), artifact("codegen")
+    # A run with no answer has an empty selection, which a budget would allow.
+    score = benchmark.score(None if result.get("objective") is None else result.get("selected"))
     reviewed = attempt.job.labels["arm"] != "no_review"
     return {
         "tests": len(benchmark.suite.ids),
         "characters": benchmark.characters,
         "verdict": result.get("verdict"),
-        **benchmark.score(result.get("selected")),
-        "start_gap_percent": _start_gap(result, benchmark),
+        **score,
+        "start_gap_percent": _start_gap(result, score["objective"], benchmark),
         "compiles": bool(program.get("compiles")),
         "executes": any(run["output"] for run in artifact("execution").get("runs", [])),
         "combines": bool(artifact("combination")),
@@ -138,10 +140,10 @@ def _findings(attempt: JobAttempt, benchmark: Benchmark) -> Row:
     }
 
 
-def _start_gap(result: dict[str, Any], benchmark: Benchmark) -> float | None:
+def _start_gap(result: dict[str, Any], true: Cell, benchmark: Benchmark) -> float | None:
     """Known only where the run's own objective is the true one."""
-    work, true = result.get("quantum", {}), benchmark.score(result.get("selected"))["objective"]
-    if not (work.get("start_feasible") and isinstance(true, float)) or result["objective"] is None:
+    work = result.get("quantum", {})
+    if not (work.get("start_feasible") and isinstance(true, float)):
         return None
     if benchmark.percent_worse(result["objective"], true):
         return None

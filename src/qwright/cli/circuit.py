@@ -1,6 +1,5 @@
 """`qwright circuit generate | check | select | deploy`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -118,5 +117,4 @@ def deploy(
     as_json: options.Json = False,
 ) -> None:
     """Verify a run's circuit again, and measure it on a backend."""
-    work = partial(qwright.circuit_deploy, **options.given(context))
-    conclude_with_consent(work, lambda out: work(out=out, yes=True), as_json)
+    conclude_with_consent(lambda: qwright.circuit_deploy(**options.given(context)), as_json)

@@ -6,10 +6,11 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import typer
 
+import qwright
 from qwright.errors import QwrightError
 
 if TYPE_CHECKING:
@@ -27,9 +28,7 @@ def conclude(work: Callable[[], "Result"], as_json: bool) -> NoReturn:
     raise typer.Exit(result.exit_status())
 
 
-def conclude_with_consent(
-    work: Callable[[], "Result"], go_on: Callable[[Any], "Result"], as_json: bool
-) -> NoReturn:
+def conclude_with_consent(work: Callable[[], "Result"], as_json: bool) -> NoReturn:
     """Where the work stops for consent to use a real device, ask, and go on in its folder."""
     from qwright.record.estimate import ConsentNeededError
 
@@ -39,7 +38,7 @@ def conclude_with_consent(
         print(f"{pause.proposal}\nSubmit? [y/N] ", end="", file=sys.stderr, flush=True)
         if _reply().strip().lower() not in ("y", "yes"):
             raise
-        conclude(partial(go_on, pause.folder), as_json)
+        conclude(partial(qwright.resume, str(pause.folder), yes=True), as_json)
 
 
 def _reply() -> str:

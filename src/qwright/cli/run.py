@@ -1,6 +1,5 @@
 """`qwright run`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -68,6 +67,5 @@ def run(
     with warm_sandbox(data or [], load_settings(**settings)):
         conclude_with_consent(
             lambda: qwright.run(file, text=text, spec=spec, data=data or (), out=out, **settings),
-            partial(qwright.resume, yes=True),
             as_json,
         )

@@ -1,6 +1,5 @@
 """`qwright solve`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -40,8 +39,4 @@ def solve(
     settings = options.given(context, "file", "out")
     # The sandbox imports its libraries while this process imports its own.
     with warm_sandbox([file], load_settings(**settings)):
-        conclude_with_consent(
-            lambda: qwright.solve(file, out=out, **settings),
-            partial(qwright.resume, yes=True),
-            as_json,
-        )
+        conclude_with_consent(lambda: qwright.solve(file, out=out, **settings), as_json)

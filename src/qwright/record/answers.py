@@ -14,6 +14,8 @@ class Sampling(BaseModel):
     """What the trusted side knows of where an answer's samples came from."""
 
     classical: bool = False
+    # Whether the time limit ended a classical solver's search.
+    timed_out: bool = False
     # What ran the circuits, and how much of it.
     backend: str | None = None
     jobs: int = 0
@@ -67,6 +69,8 @@ class Answer(BaseModel):
         work = self._claimed_work()
         if self.sampling and self.sampling.classical:
             work.classical, work.max_qubits = True, 0
+            if self.sampling.timed_out:
+                work.stopped_by, work.reproducible = "deadline", False
         elif self.sampling and self.sampling.backend:
             work.backend, work.jobs = self.sampling.backend, self.sampling.jobs
             work.shots, work.job_ids = self.sampling.shots, self.sampling.job_ids

@@ -147,7 +147,7 @@ class RunResult(Result):
         rows += [("Note", note) for note in self.notes]
         if self.totals:
             rows.append(("Totals", "\n".join(map(_before_and_after, self.totals))))
-        if self.solution is not None:
+        if self.solution:
             rows.append(("Solution", _assignment(self.solution)))
         if self.quantities:
             rows.append(("Quantities", _quantities(self.quantities)))
@@ -196,9 +196,9 @@ class RunResult(Result):
         if work.whole:
             return work.whole.summary(value, None if self.solver == "qaoa" else self.solver)
         if work.classical and work.start is None:
-            return [
-                ("Value", f"{value}, from the classical solver '{self.solver}': no circuit ran")
-            ]
+            solver = f"the classical solver '{self.solver}'"
+            solver += "" if work.reproducible else f", {_STOPS['deadline']}"
+            return [("Value", f"{value}, from {solver}: no circuit ran")]
         if work.start is None:
             circuits = f"{self.solver} on {work.max_qubits} qubits" if work.blocks else "no circuit"
             return [("Value", f"{value}, from {circuits}")]

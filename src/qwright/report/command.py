@@ -44,12 +44,13 @@ def _arguments(folder: Path, record: Record) -> list[str] | None:
         case "circuit select":
             return [*map(_near, given["runs"].values()), f"--count={given['count']}"]
         case "circuit deploy":
-            return [_near(given["run"]), *(f"--{n}={given[n]}" for n in ("backend", "repeats"))]
+            flags = [f"--{name}={given[name]}" for name in ("backend", "repeats")]
+            return [_near(given["run"]), *flags, *(["--mitigate"] if given.get("mitigate") else [])]
     return None
 
 
 def _task(task: dict[str, Any], inputs: list[str]) -> list[str]:
-    file = next((path for path in inputs if path.endswith((".yaml", ".yml"))), task["name"])
+    file = next((p for p in inputs if p.endswith((".yaml", ".yml", ".json"))), task["name"])
     has_table = task.get("data", "fashion-mnist") != "fashion-mnist"
     seed = [] if task["seed"] is None else [f"--seed={task['seed']}"]
     return ["--task", file, *(["--data", inputs[-1]] if has_table else []), *seed]

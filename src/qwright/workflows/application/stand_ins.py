@@ -24,13 +24,14 @@ def solve_directly(
 
         solve = anneal if settings.solver == "anneal" else genetic
         answer = problem.answer(solve(problem.model, options.seed, options.seconds))
+        timed_out = time.monotonic() - began >= options.seconds
+        answer.sampling = Sampling(classical=True, timed_out=timed_out)
     elif reference.values is not None:
         answer = problem.answer(reference.values)
+        answer.sampling = Sampling(classical=True)
     else:
         cause = reference.unproven_because or "it could not decide"
         failure = f"The exact solver found no solution: {cause}."
-    if answer and not answer.sampling:
-        answer.sampling = Sampling(classical=True)
     return [(Launch(isolation="none", seconds=time.monotonic() - began, failure=failure), answer)]
 
 

@@ -189,7 +189,7 @@ class _Target:
         run = self._run
         size = JobSize.of(self._measuring, run.settings.shots or _DEFAULT_SHOTS, len(self._names))
         size.circuits = len(circuits := self._circuits(size))
-        if is_remote(self.name) and not run.record.arguments["yes"]:
+        if is_remote(self.name) and not (run.record.arguments["yes"] or run.settings.yes):
             raise ConsentNeededError(
                 f"This would send {size} to {self.name}, a real device that may cost money."
             )

@@ -20,7 +20,7 @@ from qwright.circuits.selection import (
 )
 from qwright.errors import InputError, QwrightError
 from qwright.record.folder import RECORD, RunFolder
-from qwright.record.schema import Result, SummaryRows
+from qwright.record.schema import RULES, Result, SummaryRows
 from qwright.settings import Settings, load_settings
 from qwright.workflows.circuit.runs import (
     CircuitRun,
@@ -51,7 +51,7 @@ class SelectResult(Result):
     appraisals: list[Appraisal]
 
     def summary(self) -> SummaryRows:
-        by = f"ranking on {RANKING}" if self.selector == "rules" else self.selector
+        by = f"ranking on {RANKING}" if self.selector == RULES else self.selector
         places = enumerate(self.nominees, start=1)
         return [
             ("Task", self.task),
@@ -109,8 +109,8 @@ def proceed(run: RunFolder) -> SelectResult:
     task, protocol = stored_setup(arguments)
     candidates = [Candidate.model_validate(stored) for stored in arguments["candidates"]]
     count, folders = arguments["count"], arguments["runs"]
-    if settings.model is None and ROLE not in settings.models:
-        player, choose = "rules", partial(nominate_by_ranking, candidates, count)
+    if settings.models.get(ROLE, settings.model) in (None, RULES):
+        player, choose = RULES, partial(nominate_by_ranking, candidates, count)
     else:
         agents = Agents(run)
         player = agents.player(ROLE)
