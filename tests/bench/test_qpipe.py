@@ -35,6 +35,15 @@ def write_data(**texts):
 
 def test_answers_are_scored_on_the_true_meaning_beside_the_baselines(monkeypatch):
     monkeypatch.setattr(qpipe, "LEAST_SECONDS", 0.2)
+    given = []
+
+    def untimed(solve, model, seed, seconds, use_all_time=False):
+        """Note the time that a baseline is to use, and let it end by its own rule instead."""
+        given.extend([seconds] * use_all_time)
+        return solve(model, seed, 3600 if use_all_time else seconds)
+
+    for name in ("genetic", "anneal"):
+        monkeypatch.setattr(classical, name, partial(untimed, getattr(classical, name)))
     write_data(misread=small_suite.TEXT.replace("20", "10"), vague="Make it nice.")
     result = qwright.bench_qpipe("data", arms="full", repeats=1, out="study")
 
@@ -50,6 +59,7 @@ def test_answers_are_scored_on_the_true_meaning_beside_the_baselines(monkeypatch
     assert cells(result, "qrr", "behind_ga") == [(True,), (True,)]
     [(seconds,), _] = cells(result, "runs", "seconds")
     assert cells(result, "baselines", "allowed_seconds", method="ga")[0] == (seconds,)
+    assert given[:2] == [seconds, seconds]
     assert result.exit_status() == 0
 
 

@@ -58,11 +58,15 @@ def test_show_prints_the_summary_and_the_json_again(finished, cli):
     assert cli("show", finished.folder, "--json").json == finished.model_dump(mode="json")
 
 
-def test_the_application_reruns_on_new_data(finished):
+def test_the_application_reruns_on_new_data_without_checker_or_agents(finished, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     tomorrow = {**TESTS, "login": (30, 0.26), "new": (1, 0.5)}
     ran = rerun(finished, "--data", write_suite("new.csv", tomorrow), "--json", "--out", "next")
     assert json.loads(ran.stdout)["selected"] == best_selection(tomorrow)
     assert Path("next/selected.txt").read_text().splitlines() == best_selection(tomorrow)
+    assert "qwright.solver.runner" in ran.stderr
+    assert "qwright.verify" not in ran.stderr
+    assert "qwright.agents" not in ran.stderr
 
 
 def test_the_application_reports_bad_data_in_one_line(finished):
@@ -71,14 +75,6 @@ def test_the_application_reports_bad_data_in_one_line(finished):
     assert (ran.returncode, json.loads(ran.stdout)["error"]["kind"]) == (2, "bad_input")
     assert "rate" in ran.stderr
     assert "Traceback" not in ran.stderr
-
-
-def test_the_application_loads_neither_the_checker_nor_the_agents(finished):
-    command = [sys.executable, "-X", "importtime", Path(finished.folder, "app", "main.py")]
-    ran = subprocess.run([*command, "--data", write_suite()], capture_output=True, text=True)
-    assert "qwright.solver.runner" in ran.stderr
-    assert "qwright.verify" not in ran.stderr
-    assert "qwright.agents" not in ran.stderr
 
 
 def test_the_same_seed_gives_the_same_samples(finished):

@@ -120,6 +120,7 @@ FREE_TASK = TASK | {"selection": None, "constraints": [{"text": "At most 20 seco
 NO_BUDGET = re.sub(r".*require.*\n", "", BUILDER)
 # The stock program and an exact solver, where neither is what is tested.
 QUICK = {"solver": "exact", "models": {"codegen": "rules"}}
+NO_CODE = QUICK | {"models": {"encoding": "rules", "codegen": "rules"}}
 REVISE = {"verdict": "revise", "findings": ["The budget is missing."]}
 
 
@@ -131,7 +132,7 @@ def assert_barred(result, words):
 
 def test_a_finding_that_stays_open_reaches_verification_and_the_user(monkeypatch):
     slack = encoding(BUILDER.replace("<= 20", "<= 20 + 24"))
-    replies = {"parse": [FREE_TASK], "encoding": [slack], "review": [REVISE] * 2}
+    replies = {"parse": [FREE_TASK], "encoding": [slack] * 2, "review": [REVISE] * 2}
     model, run = run_scripted(monkeypatch, replies, **QUICK)
     assert_barred(run(), "The budget is missing.")
     assert "The budget is missing." in model.sent_to("review")[1]
@@ -159,8 +160,7 @@ def test_a_builder_that_drops_a_limit_is_caught_with_no_reviewer(monkeypatch):
 
 def test_parse_cannot_drop_a_limit_by_quoting_the_whole_text(monkeypatch):
     dropped = TASK | {"selection": SELECTION | {"constraints": []}}
-    ruled = {"models": {"encoding": "rules", "codegen": "rules"}}
-    model, run = run_scripted(monkeypatch, {"parse": [dropped] * 2}, **QUICK | ruled)
+    model, run = run_scripted(monkeypatch, {"parse": [dropped] * 2}, **NO_CODE)
     assert_barred(run(), "'20 seconds'")
     assert "'20 seconds'" in model.sent_to("parse")[1]
 
@@ -180,8 +180,7 @@ def test_no_circuit_is_wider_than_analysis_declared(monkeypatch):
 
 def test_verification_can_object_to_an_answer_that_the_checks_pass(monkeypatch):
     objects = [[call("verdict", verdict="unverified", reason="Wrong unit.", wrong_problem=True)]]
-    ruled = {"models": {"encoding": "rules", "codegen": "rules"}}
-    _, run = run_scripted(monkeypatch, {"verification": objects}, **QUICK | ruled)
+    _, run = run_scripted(monkeypatch, {"verification": objects}, **NO_CODE)
     result = run()
     assert (result.verdict, result.reason, result.exit_status()) == ("mismatch", "Wrong unit.", 1)
 
@@ -204,7 +203,7 @@ def test_the_agent_cannot_raise_the_verdict(monkeypatch):
 
 
 def test_the_agent_can_lower_the_verdict(monkeypatch):
-    _, run = run_scripted(monkeypatch, {"verification": verdict("off_spec")})
+    _, run = run_scripted(monkeypatch, {"verification": verdict("off_spec")}, **NO_CODE)
     result = run()
     assert (result.verdict, result.reason, result.exit_status()) == ("off_spec", "So I find.", 1)
 
@@ -212,7 +211,8 @@ def test_the_agent_can_lower_the_verdict(monkeypatch):
 def test_an_agent_combines_only_where_the_rule_needs_one(monkeypatch):
     plan = '{"decomposition":"iterative","combination":"agent","repeats":2,"preference":"tidy"}'
     choices = [{"candidate": 7, "reason": "?"}, {"candidate": 1, "reason": "Tidier."}]
-    _, run = run_scripted(monkeypatch, {"encoding": [encoding(plan=plan)], "combination": choices})
+    replies = {"encoding": [encoding(plan=plan)], "combination": choices}
+    _, run = run_scripted(monkeypatch, replies, models={"codegen": "rules"})
     assert run().verdict == "cross_checked"
     combined = read_record(Path("run")).artifact("combination")
     assert (combined["rule"], combined["reason"], len(combined["values"])) == (
@@ -316,8 +316,7 @@ def test_a_table_that_turns_out_to_hold_tests_is_read_again(monkeypatch):
 @pytest.mark.parametrize(("given", "start"), [(None, "cold"), ("relaxation", "relaxation")])
 def test_the_application_follows_analysis_unless_the_user_chose(given, start, monkeypatch):
     replies = {"analysis": [KERNEL | {"start": "cold", "moves": ["flip"], "qubits": 5}]}
-    ruled = {"models": dict.fromkeys(["encoding", "codegen"], "rules"), "start": given}
-    _, run = run_scripted(monkeypatch, replies, **QUICK | ruled)
+    _, run = run_scripted(monkeypatch, replies, start=given, **NO_CODE)
     run()
     options = json.loads(Path("run/app/settings.json").read_text())
     assert (options["start"], options["moves"], options["max_qubits"]) == (start, ["flip"], 5)
