@@ -73,6 +73,7 @@ def test_a_change_reaches_its_tests_and_those_that_cannot_be_followed(shop, name
         (PRICES, "    total = count * 3", "    # Three each.\n    total = (count\n        * 3)"),
         ("README.md", "shop", "store"),
         ("junit.xml", None, "<testsuites/>"),
+        (f"{PRICES}.bak", None, "total = 0"),
         ("env/pyvenv.cfg", None, ""),
     ],
 )

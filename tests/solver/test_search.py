@@ -116,6 +116,18 @@ def test_qaoa_draws_a_blocks_best_state_far_more_often_than_chance():
     assert np.median(ratios) > 20
 
 
+def test_a_circuit_is_not_judged_on_a_state_that_it_was_not_trained_for():
+    options = SearchOptions(start="cold", round_blocks=3, max_rounds=1, qubits=4)
+    search = Search(selection("floor", 80), options)
+    for block in next(search.rounds()):
+        search.train(block)
+        search.accept(block, None, {f"{state:04b}": 1 for state in range(16)})
+    first, *others = search.outcome().trace.blocks
+    assert first.accepted
+    assert first.optimum_chance
+    assert [block.optimum_chance for block in others] == [None, None]
+
+
 def test_recording_chances_does_not_steer_the_search(monkeypatch):
     def moves():
         trace = run_search(selection("most lines"), start="cold", max_blocks=30).trace

@@ -18,8 +18,8 @@ from .recording import UNSEEN, Recording, union
 
 # Unless a test reads or names one, these files cannot matter: prose, and what tools leave behind.
 _INERT = re.compile(
-    r"(.*/)?(.*\.(md|rst|adoc|log|orig|rej|swp|pyi|pyc|lcov)|.*~|(LICENSE|COPYING|NOTICE|README"
-    r"|CHANGE|AUTHORS|CODEOWNERS)[^/]*|\.(git\w*|coverage.*|testmondata.*|DS_Store|editorconfig"
+    r"(.*/)?(.*\.(md|rst|adoc|log|bak|orig|rej|swp|pyi|pyc|lcov)|.*~|(LICENSE|COPYING|NOTICE"
+    r"|README|CHANGE|AUTHORS|CODEOWNERS)[^/]*|\.(git\w*|coverage.*|testmondata.*|DS_Store|editorconfig"
     r"|pre-commit-config\.yaml|readthedocs\.ya?ml|gitlab-ci\.yml)|coverage\.json)|docs?/.*"
 )
 _REPORT = re.compile(rb"<(testsuites?|coverage)\b")

@@ -1,5 +1,7 @@
 """What an application prints for the verifier, and how each of its runs went."""
 
+from typing import Literal
+
 from pydantic import BaseModel, FiniteFloat
 
 from qwright.listing import Listing
@@ -116,6 +118,6 @@ class Launches(BaseModel):
     """The artifact of the execution stage."""
 
     # In format 1 the application sampled for itself, and its outputs have no `sampling`.
-    format: int = 1
+    format: Literal[1, 2] = 1
     solver: str
     runs: list[Launch]

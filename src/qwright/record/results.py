@@ -17,7 +17,7 @@ _SHOWN = 12
 _STOPS = {
     "presolve": "nothing was left to decide",
     "bound": "stopped at its bound",
-    "blocks": "stopped at its block count",
+    "blocks": "stopped when its blocks stalled or ran out",
     "deadline": "stopped by the clock, so not reproducible",
 }
 
@@ -204,7 +204,9 @@ class RunResult(Result):
             return [("Value", f"{value}, from {circuits}")]
         fixed = counted(work.fixed_by_presolve, "bit")
         moves = counted(work.moves, "accepted sample")
-        origin = f"a classical rounded relaxation; presolve fixed {fixed}"
+        origin = "a classical rounded relaxation"
+        if work.fixed_by_presolve:
+            origin += f"; presolve fixed {fixed}"
         if work.start_by_solver:
             origin = "classical: rounding failed, so this is HiGHS's first feasible point"
         start = number_text(work.start_objective) + ("" if work.start_feasible else ", infeasible")

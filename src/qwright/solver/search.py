@@ -23,6 +23,7 @@ from qwright.solver.moves import MoveBlock
 from qwright.solver.options import SearchOptions
 from qwright.solver.schedule import Schedule
 from qwright.solver.start import Start
+from qwright.solver.state import State
 from qwright.solver.subproblem import Samples, unpack
 
 if TYPE_CHECKING:
@@ -55,6 +56,7 @@ class _PendingBlock:
     block: Block
     group: Group
     choices: Choices
+    made_for: State
     angles: training.Angles | None = None
 
 
@@ -201,7 +203,7 @@ class Search:
             )
         number = len(self._records) + len(self._pending)
         block = Block(number, group.variables[bits].tolist(), cost.as_ising(), options.shots)
-        self._pending[number] = _PendingBlock(block, group, choices)
+        self._pending[number] = _PendingBlock(block, group, choices, group.descent.state)
         return block
 
     def _record_moves(self, record: BlockRecord, group: Group, block: MoveBlock, x: Floats) -> None:
@@ -250,6 +252,8 @@ def _chances(pending: _PendingBlock) -> tuple[float | None, float | None]:
     """Of one shot drawing the block's best state: by QAOA, and uniformly. This steers nothing."""
     block, choices = pending.block, pending.choices
     skipped = isinstance(choices, MoveBlock) and block.number % LISTED_MOVE_BLOCKS
+    # In a round, an earlier block may have left the state for which this circuit was trained.
+    skipped = skipped or pending.made_for is not pending.group.descent.state
     if pending.angles is None or len(block.bits) > MAX_LISTED_QUBITS or skipped:
         return None, None
     merits = choices.merits(np.arange(2 ** len(block.bits)))

@@ -9,6 +9,7 @@ from qwright.model import Expr, Model
 from qwright.record.evidence import Check
 from qwright.record.trace import START, BlockRecord, Trace
 from qwright.verify.audit_form import following_variables, form_fault
+from qwright.wording import counted
 
 # Terms evaluated in recomputing objectives: about a tenth of a second.
 EVALUATION_BUDGET = 250_000
@@ -73,7 +74,7 @@ def _check_moves(model: Model, trace: Trace, values: Sequence[float]) -> Check:
     if replayed == list(values):
         detail = f"{len(moves)} sampled moves lead from the start to the answer."
         if following := len(following_variables(trace, model)):
-            detail += f" {following} continuous or defined variables follow them."
+            detail += f" They also settle {counted(following, 'continuous or defined variable')}."
         return outcome(True, detail)
     if len(values) != len(replayed):
         return outcome(False, f"The answer has {len(values)} values for {len(replayed)} variables.")

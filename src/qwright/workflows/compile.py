@@ -37,7 +37,9 @@ class CompileResult(Result):
     circuit: ExportedCircuit | None = None
 
     def summary(self) -> SummaryRows:
-        weights = list(dict.fromkeys(f"{p.constraint}: {p.weight:.10g}" for p in self.penalties))
+        # A row that can never be broken has no weight.
+        named = (f"{p.constraint}: {p.weight:.10g}" for p in self.penalties if p.weight)
+        weights = list(dict.fromkeys(named))
         if len(weights) > _PENALTIES_SHOWN:
             weights[_PENALTIES_SHOWN:] = [f"and {len(weights) - _PENALTIES_SHOWN:,} more (--json)"]
         rows = [("QUBO", f"{self.bits:,} bits, {self.couplings:,} couplings")]

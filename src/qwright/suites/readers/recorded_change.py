@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
@@ -20,7 +21,7 @@ _STEPS_APART = 3
 class Change(BaseModel):
     """The tests that reach each changed thing, as compared with the recording of this digest."""
 
-    format: int = 1
+    format: Literal[1] = 1
     recording: str
     items: dict[str, list[str]]
 
