@@ -47,7 +47,9 @@ def write_filters(folder: Path, suite: Suite, selected: Collection[str]) -> list
         text = runner.skipping(sorted({others[test] for test in others if test not in extra}))
         write_atomically(folder / runner.file, text)
         option = runner.option.format(f"FOLDER/{runner.file}")
-        notes.append(f"For {name}, add {option}. Tests added since the data run too.")
+        notes.append(
+            f"For {name}, add {option}, where FOLDER holds this selection. New tests run too."
+        )
         if extra:
             notes.append(
                 f"{name} also runs {counted(len(extra), 'unselected test')}, which it cannot tell "
