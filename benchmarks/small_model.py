@@ -67,7 +67,7 @@ def outcome(phrasing, table, out, attempts):
         return "needless question" if phrasing["meaning"] else "right", str(question)
     except QwrightError as error:
         return "no answer", str(error)
-    if not result.accepted:
+    if not result.accepted or result.objective is None:
         return "no answer", result.reason
     said = " ".join(result.understood)
     if phrasing["meaning"] is None or result.selected is None:

@@ -64,6 +64,25 @@ def test_a_linear_program_sets_the_continuous_variables(start):
     assert solved(*lot_sizing(), start=start)
 
 
+def test_a_choice_is_judged_with_the_amounts_that_suit_it():
+    """Haverly's pooling problem, with the pool's sulfur on a grid."""
+    model = Model()
+    pool = model.one_hot("sulfur", [1 + step / 4 for step in range(9)])
+    sour, sweet = model.continuous("sour"), model.continuous("sweet")
+    profit, drawn, sulfur = -6 * sour - 16 * sweet, 0, 0
+    for demand, price, limit in (100, 9, 2.5), (200, 15, 1.5):
+        mixed, bought = (model.continuous(f"{name}{price}", 0, demand) for name in "mb")
+        content = total(share * chosen * mixed for share, chosen in pool.items())
+        model.require(mixed + bought <= demand)
+        model.require(content + 2 * bought <= limit * (mixed + bought))
+        profit += price * (mixed + bought) - 10 * bought
+        drawn, sulfur = drawn + mixed, sulfur + content
+    model.require(sour + sweet == drawn)
+    model.require(3 * sour + sweet == sulfur)
+    model.maximize(profit)
+    assert solved(model, 400)
+
+
 def test_a_convex_objective_in_continuous_variables_is_kept_whole():
     model = Model()
     held = model.binaries(list("abcd"))

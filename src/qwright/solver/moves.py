@@ -170,7 +170,8 @@ class MoveNeighbourhood:
         if "chain" in self._kinds:
             found.append(proposals.chains(trial, state, random))
         if "dive" in self._kinds:
-            found.append(proposals.dives(self._program, state, ~self.decided, random))
+            # Of moves with the same decisions the first is kept, and a dive's amounts are the best.
+            found.insert(0, proposals.dives(self._program, state, ~self.decided, random))
         found += [proposals.reversals(square, state.x, random) for square in self._squares]
         moves = sparse.vstack(found, format="csr")
         moves.data[self._trials.followers[moves.indices]] = 0
