@@ -22,6 +22,7 @@ from qwright.solver.state import State
 from qwright.solver.structure import permutations
 from qwright.solver.trials import Trials
 from qwright.verify.audit import audit_trace
+from qwright.verify.reference import solve_exactly
 
 
 def lot_sizing(demands=(30, 5, 40, 10, 25, 5, 35), setup=60):
@@ -81,6 +82,38 @@ def test_a_choice_is_judged_with_the_amounts_that_suit_it():
     model.require(3 * sour + sweet == sulfur)
     model.maximize(profit)
     assert solved(model, 400)
+
+
+def knapsacks_with_slack(weights, prices):
+    """Two knapsacks of 8 items, each written as an equality with a slack in bits."""
+    model, random, value = Model(), np.random.default_rng(0), 0
+    items, sizes = model.binaries(list("abcdefgh")), random.integers(2, 9, (2, 8))
+    for row, size in enumerate(sizes):
+        slack = model.binaries(f"slack{row}_{place}" for place in range(len(weights)))
+        model.require(dot(size, items) + dot(weights, slack) == 17)
+        value += dot(prices, slack)
+    model.maximize(value + dot(range(10, 18), items))
+    return model
+
+
+@pytest.mark.parametrize(
+    ("weights", "prices", "following"),
+    [
+        ([1, 2, 4, 8], [0, 0, 0, 0], 8),
+        ([3, 1, 2, 4], [6, 2, 4, 8], 8),
+        ([-1, -2], [1, 2], 4),
+        ([1, 2, 5], [0, 0, 0], 0),
+        ([1, -2, 4], [0, 0, 0], 0),
+        ([1, 2, 3], [1, 2, 9], 0),
+    ],
+)
+@pytest.mark.parametrize("start", ["relaxation", "cold"])
+def test_a_slack_written_in_bits_follows(weights, prices, following, start):
+    model = knapsacks_with_slack(weights, prices)
+    assert Trials(lower(model).problem).followers.sum() == following
+    best = solve_exactly(model, 10).objective
+    outcome = run_search(model, circuits=True, until=best, start=start)
+    assert (outcome.objective, faults(model, outcome, start == "cold")) == (best, "")
 
 
 def test_a_convex_objective_in_continuous_variables_is_kept_whole():

@@ -44,6 +44,8 @@ class Trial(NamedTuple):
     dependents: SparseLines
     # The variable that each row defines, or -1.
     defines: Indices
+    # Of a slack in bits, the row defines the largest. This leads from each to the next, or is -1.
+    next_digits: Indices
     weights: Floats
     origin: Floats
     origin_activities: Floats
@@ -101,6 +103,8 @@ def undo(trial: Trial) -> None:
 @_loop
 def follow(trial: Trial, j: int) -> bool:
     """Give a defined variable the best value that its rows allow. Return whether it changed."""
+    if trial.next_digits[j] >= 0:
+        return _spell(trial, j)
     least, most, value = -math.inf, math.inf, trial.x[j]
     for entry in range(trial.columns.starts[j], trial.columns.starts[j + 1]):
         row, slope = trial.columns.places[entry], trial.columns.entries[entry]
@@ -153,6 +157,23 @@ def chains(
         count += 1
         found.starts[count] = size
     return count
+
+
+@_inner
+def _spell(trial: Trial, largest: int) -> bool:
+    """Write in a slack's bits what their equality lacks. Return whether any changed."""
+    starts, weights = trial.columns.starts, trial.columns.entries
+    row, changed = trial.columns.places[starts[largest]], False
+    need, j = trial.lower[row] - trial.activities[row], largest
+    while j >= 0:
+        need, j = need + weights[starts[j]] * trial.x[j], trial.next_digits[j]
+    j = largest
+    while j >= 0:
+        digit = 1.0 if need / weights[starts[j]] > 1 - 1e-12 else 0.0
+        changed |= digit != trial.x[j]
+        _set(trial, j, digit)
+        need, j = need - weights[starts[j]] * digit, trial.next_digits[j]
+    return changed
 
 
 @_inner

@@ -50,6 +50,28 @@ def defined_variables(problem: ArrayProblem, factors: Indices) -> Flags:
     return defined
 
 
+def spelled_slacks(problem: ArrayProblem, taken: Flags) -> list[Indices]:
+    """The bits, largest first, of each slack in an equality that was written in bits.
+
+    They are in no other row, cost in proportion to their weights, and reach every multiple of the
+    smallest weight up to their sum. Their row holds no variable that is `taken`.
+    """
+    others = np.diff(problem.pairs.indptr) + np.diff(problem.square_columns.indptr)
+    lone = problem.binary & (np.diff(problem.columns.indptr) == 1) & (others == 0)
+    lone &= (problem.low < problem.high) & ~np.isin(np.arange(problem.size), problem.products)
+    rows, pattern, slacks = problem.rows, abs(problem.rows.sign()), []
+    fits = (problem.lower == problem.upper) & (pattern @ lone > 1) & (pattern @ taken == 0)
+    for row in np.flatnonzero(fits & (pattern @ ~lone > 0)):
+        span = slice(rows.indptr[row], rows.indptr[row + 1])
+        bits, weights = (part[span][lone[rows.indices[span]]] for part in (rows.indices, rows.data))
+        order = np.argsort(np.abs(weights))
+        units, prices = weights[order] / weights[order[0]], problem.linear[bits] / weights
+        has_no_hole = (units > 0) & (units % 1 == 0) & (2 * units <= np.cumsum(units) + 1)
+        if has_no_hole.all() and np.allclose(prices, prices[0], rtol=1e-9, atol=0):
+            slacks.append(bits[order[::-1]].astype(np.intp))
+    return slacks
+
+
 def permutations(problem: ArrayProblem) -> list[Indices]:
     """Each square of bits that has a one-hot row along every line and every column."""
     rows, lengths = problem.rows, np.diff(problem.rows.indptr)

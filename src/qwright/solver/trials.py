@@ -6,7 +6,7 @@ from scipy import sparse
 from qwright.compiler.arrays import ArrayProblem, Flags, Floats, Indices, SparseLines
 from qwright.solver import move_loops
 from qwright.solver.state import State, typical_prices
-from qwright.solver.structure import defined_variables, product_factors
+from qwright.solver.structure import defined_variables, product_factors, spelled_slacks
 
 
 class Trials:
@@ -16,6 +16,10 @@ class Trials:
         factors, size = product_factors(problem), problem.size
         self._defined = defined_variables(problem, factors)
         self.followers: Flags = self._defined | (factors[:, 0] >= 0)
+        next_digits = np.full(size, -1)
+        for bits in spelled_slacks(problem, self.followers | problem.continuous):
+            self._defined[bits[0]], self.followers[bits] = True, True
+            next_digits[bits[:-1]] = bits[1:]
         self._prices = typical_prices(problem)
         rows = sparse.vstack([problem.rows, problem.squares.matrix], format="csr")
         unbounded, count = np.full(len(problem.squares.weights), np.inf), rows.shape[0]
@@ -35,6 +39,7 @@ class Trials:
             factors=factors,
             dependents=SparseLines.of(_dependents(factors)),
             defines=np.append(defines, np.full(len(unbounded), -1)).astype(np.intp),
+            next_digits=next_digits,
             weights=np.zeros(count),
             origin=np.zeros(size),
             origin_activities=np.zeros(count),
