@@ -10,7 +10,7 @@ from qwright.solver.options import SearchOptions
 # Flips have stalled after this many blocks without progress for each bit that could still change.
 PATIENCE_PER_BIT, MIN_PATIENCE, MAX_PATIENCE = 4, 15, 200
 # A hard group of n variables goes on for 2n² blocks without progress, but at most this many.
-LONG_PATIENCE = 800
+LONG_PATIENCE = 1600
 # A gap to the relaxation of more than this share makes a large group hard.
 WIDE_GAP = 0.02
 
