@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -120,6 +121,25 @@ def test_an_agent_solves_a_builder_and_can_cancel(examples):
         assert read_record(folder).status == "interrupted"
 
     converse(talk)
+
+
+CANCELLED_IN_A_FORK = """
+import os, pathlib, signal
+from qwright.mcp_server.jobs import main
+
+signals = [signal.SIGTERM]
+os.register_at_fork(before=lambda: signals and signal.raise_signal(signals.pop()))
+main(pathlib.Path("request.json"), pathlib.Path("answer.json"))
+"""
+
+
+def test_a_cancellation_that_python_drops_comes_again(examples):
+    shutil.copy(examples / "models/workshop.lp", ".")
+    arguments = {"file": "workshop.lp", "builder": None, "data": []}
+    Path("request.json").write_text(json.dumps([str(Path.cwd()), "solve", arguments]))
+    subprocess.run([sys.executable, "-c", CANCELLED_IN_A_FORK], check=False)
+    [folder] = Path("qwright-runs").iterdir()
+    assert read_record(folder).status == "interrupted"
 
 
 def test_a_model_is_said_back_with_its_numbers_and_stays_short():

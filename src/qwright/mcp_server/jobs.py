@@ -2,8 +2,10 @@
 
 import json
 import logging
+import os
 import signal
 import sys
+import threading
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -120,9 +122,16 @@ def _reply(result: Result, model: Model | None = None) -> Reply:
     return reply(stored | ({"understood": read_back(model)} if model else {}), result.summary())
 
 
+def _cancel_again(dropped: "sys.UnraisableHookArgs") -> None:
+    """Python drops an interruption that lands in a fork's hook or in a finalizer."""
+    if dropped.exc_type is KeyboardInterrupt:
+        threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGTERM]).start()
+
+
 def main(request: Path, answer: Path) -> None:
     # A cancelled job ends as after Ctrl-C. SIGINT itself is ignored under a host in the background.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.unraisablehook = _cancel_again
     progress = logging.getLogger("qwright")
     progress.addHandler(logging.StreamHandler())
     progress.setLevel(logging.INFO)
