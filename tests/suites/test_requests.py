@@ -145,12 +145,12 @@ REQUESTS = {
             FASTEST, constraints=[keep("coverage", 0.7), limit("count", ">=", 1, per="file")]
         ),
         lambda s: len(lines(s)) >= 7 and len({test.split("::")[0] for test in s}) == 4,
-        "For each file (4 in this data), the number of tests is at least 1",
+        "For each file (4 in this data: tests/",
     ),
     "three from each team": (
         requirement_of(FASTEST, constraints=[limit("count", ">=", 3, per="team")]),
         lambda s: s >= {RENEW, PAY} and len(s) >= 5,
-        "For each team (2 in this data), the number of tests is at least 3, or all that it has.",
+        "For each team (2 in this data: core and web), the number of tests is at least 3, or all",
     ),
     "wall time on workers": (
         requirement_of(WIDEST, constraints=[limit("time", "<=", 1.6, per="shard")], shards=2),
@@ -160,7 +160,8 @@ REQUESTS = {
     "a floor for each module": (
         requirement_of(FASTEST, constraints=[keep("coverage", 0.6, per="file")]),
         lambda s: all(len(lines(s, f)) >= 0.6 * len(lines(IDS, f)) for f in (LOANS, DUE, FINES)),
-        "For each file (3 in this data), the number of covered lines is at least 60% of what",
+        "For each file (3 in this data: lib/fines.py, lib/loans/desk.py and lib/loans/due.py), "
+        "the number of covered lines is at least 60% of what",
     ),
     "one test needs another": (
         requirement_of(

@@ -14,7 +14,7 @@ import qwright
 from qwright.errors import InputError, QwrightError
 from qwright.files import write_atomically
 from qwright.mcp_server.readback import read_back
-from qwright.mcp_server.replies import PAGE, Reply, reply, shortened
+from qwright.mcp_server.replies import PAGE, ToolReply, reply, shortened
 from qwright.model import Model
 from qwright.record.folder import default_folder
 from qwright.record.schema import Result
@@ -52,23 +52,27 @@ class ToolJobs:
                 lines.append(f"Matching: {counted(len(found), noun)}. {listed(found, PAGE)}")
         return "\n".join(lines)
 
-    def run(self, spec: dict[str, Any], data: list[str], **settings: Any) -> Reply:
+    def run(self, spec: dict[str, Any], data: list[str], **settings: Any) -> ToolReply:
         files, folder = list(map(self._inside, data)), self._new_folder("run")
         file = self._keep(folder, ".json", json.dumps(spec))
         return _reply(qwright.run(spec=file, data=files, out=folder, **settings))
 
-    def solve(self, file: str | None, builder: str | None, data: list[str], **given: Any) -> Reply:
+    def solve(
+        self, file: str | None, builder: str | None, data: list[str], **given: Any
+    ) -> ToolReply:
         model, folder = self._model(file, builder, data), self._new_folder("solve")
         if builder:
             self._keep(folder, ".py", builder)
         return _reply(qwright.solve(model, out=folder, **given), model)
 
-    def compile(self, file: str | None, builder: str | None, data: list[str], **how: Any) -> Reply:
+    def compile(
+        self, file: str | None, builder: str | None, data: list[str], **how: Any
+    ) -> ToolReply:
         model = self._model(file, builder, data)
         output = self._new_folder("compile") / f"qubo.{'qasm' if how['to'] == 'qasm' else 'json'}"
         return _reply(qwright.compile(model, output, **how), model)
 
-    def check_circuit(self, source: str, task: str) -> Reply:
+    def check_circuit(self, source: str, task: str) -> ToolReply:
         from qwright.circuits.tasks import BUILTIN_TASKS, FASHION_MNIST, KernelTask, read_task
 
         if task not in BUILTIN_TASKS:
@@ -80,7 +84,7 @@ class ToolJobs:
         module = self._keep(folder, ".py", source)
         return _reply(qwright.circuit_check(module, task=task, out=folder))
 
-    def read_run(self, folder: str, start: int) -> Reply:
+    def read_run(self, folder: str, start: int) -> ToolReply:
         self._inside(f"{folder}/record.json")
         result = qwright.show(self._inside(folder))
         return reply(result.model_dump(mode="json"), result.summary(), start)
@@ -117,7 +121,7 @@ class ToolJobs:
         return folder.with_suffix(suffix)
 
 
-def _reply(result: Result, model: Model | None = None) -> Reply:
+def _reply(result: Result, model: Model | None = None) -> ToolReply:
     stored = result.model_dump(mode="json")
     return reply(stored | ({"understood": read_back(model)} if model else {}), result.summary())
 

@@ -17,7 +17,7 @@ def _if_any(description: str) -> Any:
     return Field(None, description=description, exclude_if=lambda value: value is None)
 
 
-class Reply(BaseModel):
+class ToolReply(BaseModel):
     """A result. Paths are relative to the server's folder."""
 
     understood: list[str] | None = _if_any("What was solved. Compare it with what the user asked.")
@@ -30,7 +30,7 @@ class Reply(BaseModel):
     folder: str | None = _if_any("The run folder, which holds selected.txt and report.html.")
 
 
-def reply(result: dict[str, Any], rows: SummaryRows, start: int = 0) -> Reply:
+def reply(result: dict[str, Any], rows: SummaryRows, start: int = 0) -> ToolReply:
     """From a result as `--json` prints it, and its summary."""
     summary: dict[str, str] = {}
     for label, text in rows:
@@ -39,7 +39,7 @@ def reply(result: dict[str, Any], rows: SummaryRows, start: int = 0) -> Reply:
     selected, solution = result.get("selected"), result.get("solution")
     listed = selected or [(name, value) for name, value in (solution or {}).items() if value]
     page = list(islice(listed, start, start + PAGE))
-    return Reply(
+    return ToolReply(
         understood=[shortened(line) for line in result.get("understood", [])] or None,
         verdict=result.get("verdict"),
         objective=result.get("objective"),

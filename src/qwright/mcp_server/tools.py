@@ -10,7 +10,7 @@ from mcp.server.mcpserver import Context
 from mcp.types import ToolAnnotations
 from pydantic import Field, NonNegativeInt, WithJsonSchema
 
-from qwright.mcp_server.replies import Reply
+from qwright.mcp_server.replies import ToolReply
 from qwright.mcp_server.workspace import Workspace
 from qwright.suites.spec import spec_schema
 
@@ -92,13 +92,13 @@ class Tools:
             Literal["ms", "s", "min", "h"] | None,
             Field(description="Of a time column that states none. Seconds are assumed."),
         ] = None,
-    ) -> Reply:
+    ) -> ToolReply:
         """Select, order or shard tests. Example spec: {"terms": [{"of": "time", "sense": "min"}],
         "constraints": [{"of": "coverage", "op": ">=", "value": "90%"}]}. Write times with their
         unit, as "10 min". Of equally good selections you get the quickest, so a budget may stay
         unspent. `pytest --qwright-select=FOLDER` runs it; add `--qwright-shard=I/N` for a shard."""
         settings = _settings(solver, seconds) | {"time_unit": time_unit}
-        return Reply(**await self._do(context, "run", spec=spec, data=data, **settings))
+        return ToolReply(**await self._do(context, "run", spec=spec, data=data, **settings))
 
     async def solve_model(
         self,
@@ -108,10 +108,10 @@ class Tools:
         data: Data | None = None,
         solver: Solver = "qaoa",
         seconds: Seconds = None,
-    ) -> Reply:
+    ) -> ToolReply:
         """Solve any optimization model, with binary, integer or continuous variables."""
         model = {"file": file, "builder": builder, "data": data or []}
-        return Reply(**await self._do(context, "solve", **model, **_settings(solver, seconds)))
+        return ToolReply(**await self._do(context, "solve", **model, **_settings(solver, seconds)))
 
     async def compile_model(
         self,
@@ -123,11 +123,11 @@ class Tools:
         step: Annotated[
             float | None, Field(gt=0, description="Continuous variables become multiples of this.")
         ] = None,
-    ) -> Reply:
+    ) -> ToolReply:
         """Write a model as a QUBO with its decoder, and certify that its ground states are the
         model's optima."""
         model = {"file": file, "builder": builder, "data": data or []}
-        return Reply(**await self._do(context, "compile", **model, to=to, steps=step))
+        return ToolReply(**await self._do(context, "compile", **model, to=to, steps=step))
 
     async def estimate(
         self,
@@ -138,32 +138,32 @@ class Tools:
         builder: Builder = None,
         data: Data | None = None,
         whole: Annotated[bool, Field(description="One circuit for the whole problem.")] = False,
-    ) -> Reply:
+    ) -> ToolReply:
         """Say what a test selection or a model would take on a quantum device: jobs, shots,
         gates, fidelity and seconds. Nothing is sent; only the user can run it there."""
         given = {"backend": backend, "estimate": True, "data": data or []}
         given |= {"decompose": "none"} if whole else {}
         if spec is not None:
-            return Reply(**await self._do(context, "run", spec=spec, **given))
-        return Reply(**await self._do(context, "solve", file=file, builder=builder, **given))
+            return ToolReply(**await self._do(context, "run", spec=spec, **given))
+        return ToolReply(**await self._do(context, "solve", file=file, builder=builder, **given))
 
     async def check_circuit(
         self,
         context: Context[Any, Any],
         source: Annotated[str, Field(description="A Python module; see read_guide('circuits').")],
         task: Annotated[str, Field(description="h2, maxcut-ring8, fashion-qsvm or a task file.")],
-    ) -> Reply:
+    ) -> ToolReply:
         """Run a VQE, QAOA or kernel circuit module in the sandbox, audit it and score it."""
-        return Reply(**await self._do(context, "check_circuit", source=source, task=task))
+        return ToolReply(**await self._do(context, "check_circuit", source=source, task=task))
 
     async def read_run(
         self,
         context: Context[Any, Any],
         folder: str,
         start: Annotated[NonNegativeInt, Field(description="Tests or variables to skip.")] = 0,
-    ) -> Reply:
+    ) -> ToolReply:
         """Read an earlier run's result, and page through its tests or variables."""
-        return Reply(**await self._do(context, "read_run", folder=folder, start=start))
+        return ToolReply(**await self._do(context, "read_run", folder=folder, start=start))
 
 
 def read_guide(topic: Literal["modelling", "circuits"]) -> str:

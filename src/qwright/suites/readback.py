@@ -101,11 +101,12 @@ def _limit(
         subject += f", each by {limit.times} selected tests or by all that reach it,"
     rule = f"{subject} is {BOUNDS[limit.op]}"
     if limit.per and limit.per != SHARD:
-        groups = len(scopes(suite, limit.of, limit.under, limit.per))
+        labels = [scope.label for scope in scopes(suite, limit.of, limit.under, limit.per)]
         amount = _amount(limit.value, unit) + ", or all that it has" * (limit.op == ">=")
         if limit.relative:
             amount = f"{percent_text(limit.value)} of what the whole suite has there"
-        return f"For each {limit.per} ({groups:,} in this data), {rule} {amount}."
+        groups = f"{len(labels):,} in this data: {listed(labels, 4)}"
+        return f"For each {limit.per} ({groups}), {rule} {amount}."
     rule = f"On each of {counted(requirement.shards or 1, 'worker')}, {rule}" if limit.per else rule
     rule = rule[0].upper() + rule[1:]
     total = total_of(suite, limit.of, suite.ids, limit.under)
