@@ -220,6 +220,17 @@ def test_blocks_grow_to_the_budget_when_the_search_stalls(monkeypatch):
     assert sorted({len(block.bits) for block in trace.blocks}) == [4, 6, 7]
 
 
+def test_a_stalled_search_drifts_along_a_plateau_of_couplings():
+    model = Model()
+    bits = model.binaries(f"x{i}" for i in range(14))
+    model.maximize(total(a + b - 2 * a * b for a, b in itertools.combinations(bits, 2)))
+    outcome = run_search(model, circuits=True, start="cold", qubits=6, max_blocks=80)
+    objectives = [block.objective for block in outcome.trace.blocks]
+    assert outcome.objective == 49
+    assert outcome.trace.final > objectives.index(49) + 30
+    assert faults(model, outcome) == ""
+
+
 def test_a_solvers_first_point_is_credited_and_a_cold_start_has_none():
     model = Model()
     bits = model.binaries(f"x{i}" for i in range(14))

@@ -78,22 +78,29 @@ class Descent:
         share = 1e-9 if self.problem.continuous.any() else 1e-12
         return share * (abs(self.best.objective) + abs(self.problem.constant))
 
+    @property
+    def _drifts(self) -> bool:
+        """Couplings make wide plateaus, and excursions from one spot of them all end alike."""
+        return self.idle > RETREAT_AFTER and self.problem.pairs.nnz > 0
+
     def is_better(self, state: State, other: State) -> bool:
         violation, objective = state.rank
         return (violation, objective + self.noise) < other.rank
 
     def advance(self, step: Transition | None) -> bool:
-        """Take the step, if any, and adapt the weights. Return whether it set a record."""
+        """Take the step, if any, and adapt the weights. Return whether it is the best now."""
         self.blocks, self.idle = self.blocks + 1, self.idle + 1
         self.outstanding[:] = False
         if step:
             self.state = step.state
             if self.is_better(self.state, self.best):
                 self.best, self.idle = self.state, 0
+            elif self._drifts and self.state.rank <= self.best.rank:
+                self.best = self.state
         broken, first = self.state.violations > 0, self._first_weights
         factors = np.where(broken, RAISE, 1) if broken.any() else EASE
         self.weights = np.clip(self.weights * factors, 1e-4 * first, 1e9 * first)
-        return self.idle == 0
+        return step is not None and self.best is self.state
 
     def retreat(self, short_excursions: int) -> bool:
         """Go back to the best state after an excursion. Return whether it did."""
