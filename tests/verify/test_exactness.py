@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from support.long_numbers import SETTINGS, Instance, false_claims
+from support.sampling import run_search
 
 from qwright.compiler.qubo import compile_model
 from qwright.compiler.reading import read_model
@@ -33,6 +34,12 @@ def test_nothing_untrue_is_said(seed):
     reference, _, claims = false_claims(Instance(seed))
     assert not claims
     assert reference.proven
+
+
+@pytest.mark.parametrize("seed", range(720, 728))
+def test_the_search_survives_long_numbers(seed):
+    """Unscaled, the rows of seed 724 crash HiGHS's integer solver."""
+    assert not false_claims(Instance(seed), lambda model: run_search(model, max_blocks=8).values)[2]
 
 
 def test_a_large_optimum_is_proven_to_the_unit():

@@ -13,6 +13,8 @@ from qwright.solver import clock
 MAX_DIVE_STEPS = 60
 # The search for a first feasible point is limited by this too, so that a clock rarely decides.
 MAX_NODES = 50_000
+# Rows are scaled down to this: HiGHS refuses entries of 1e15, and can crash on smaller ones.
+LARGEST_ENTRY = 1e7
 
 
 class LinearProgram:
@@ -114,9 +116,11 @@ class LinearProgram:
         # A bound that only keeps integers exact in floating point would spoil the scaling.
         highs.setOptionValue("infinite_bound", 1e15)
         highs.addCols(problem.size, problem.linear, problem.low, problem.high, 0, [], [], [])
-        rows = problem.rows
+        largest = abs(problem.rows).max(axis=1).toarray()
+        scales = LARGEST_ENTRY / np.maximum(largest, LARGEST_ENTRY)
+        rows = sparse.csr_array(problem.rows * scales[:, None])
         parts = rows.nnz, rows.indptr, rows.indices, rows.data
-        highs.addRows(rows.shape[0], problem.lower, problem.upper, *parts)
+        highs.addRows(rows.shape[0], problem.lower * scales, problem.upper * scales, *parts)
         for product, first, second in problem.products.tolist():
             _add_envelope(highs, problem, product, first, second)
         return highs
