@@ -115,3 +115,11 @@ def test_products_squares_and_rows_each_join_a_component():
     model.require(e + f >= 1)
     parts = components(lower(model).problem)
     assert [part.tolist() for part in parts] == [[6], [0, 1], [2, 3], [4, 5]]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_interior_point_for_long_rows_gives_the_simplexs_bound(kind, monkeypatch):
+    problem = lower(selection(kind)).problem
+    by_simplex, _ = relax(problem, 10)
+    monkeypatch.setattr("qwright.solver.relaxation.LONGEST_FOR_SIMPLEX", 1)
+    assert relax(problem, 10)[0].bound == pytest.approx(by_simplex.bound, rel=1e-5)

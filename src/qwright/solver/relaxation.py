@@ -19,6 +19,8 @@ SPARE_ITERATIONS = 8000
 MAX_PAIRS = 20_000
 # Rows and items with this many bits or fewer are there from the first round.
 SHORT = 8
+# Presolve and the simplex are quadratic in a row's length. Past this, an interior point is used.
+LONGEST_FOR_SIMPLEX = 60_000
 # A dive sets this share of the fractional bits at each step, until only a few are left.
 DIVE_SHARE, MAX_DIVE_STEPS, FEW_FRACTIONS = 0.07, 40, 6
 
@@ -75,6 +77,9 @@ class _CuttingPlanes:
         self.highs = highspy.Highs()
         self.highs.silent()
         self.highs.setOptionValue("time_limit", seconds)
+        if np.diff(problem.rows.indptr).max(initial=0) > LONGEST_FOR_SIMPLEX:
+            self.highs.setOptionValue("presolve", "off")
+            self.highs.setOptionValue("solver", "ipm")
         pairs = sparse.triu(problem.pairs, format="coo")
         squares = problem.squares
         spans = abs(squares.matrix).sum(axis=1)
