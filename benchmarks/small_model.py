@@ -2,7 +2,8 @@
 
     eval "$(.ci/install-llama)"
     uv run --script .ci/llama/convert.py smol.gguf HuggingFaceTB/SmolLM2-1.7B-Instruct
-    python benchmarks/small_model.py DATA_FOLDER smol.gguf [--only 0 1] [--attempts 1]
+    "$(dirname "$LLAMA_SERVER")/llama-quantize" smol.gguf smol-q8.gguf Q8_0
+    python benchmarks/small_model.py DATA_FOLDER smol-q8.gguf [--only 0 1] [--attempts 1]
 
 For each it prints whether the first reply was valid, and how the run ended. A clear phrasing is
 read rightly if the selection meets its true meaning and is within 0.1% of that one's optimum. Any
@@ -39,7 +40,9 @@ PATIENT = {"request_seconds": 3600, "run_seconds": 7200}
 def serving(weights):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} --ctx-size 8192 --parallel 1 --jinja"
+    options = f"--host 127.0.0.1 --port {port} --ctx-size 8192 --parallel 1 --jinja --seed 0"
+    # conda-forge's build converts half floats in software, which makes attention five times slower.
+    options += " --cache-type-k f32 --cache-type-v f32 --flash-attn off"
     command = [os.environ["LLAMA_SERVER"], "--model", weights, *options.split()]
     url, direct = f"http://127.0.0.1:{port}", build_opener(ProxyHandler({}))
     os.environ |= {"OPENAI_BASE_URL": f"{url}/v1", "OPENAI_API_KEY": "none"}
@@ -58,7 +61,7 @@ def serving(weights):
 
 
 def outcome(phrasing, table, out, attempts):
-    settings = {"model": "openai-chat:smol", "temperature": 0, "reply_tokens": 1024, **PATIENT}
+    settings = {"model": "openai-chat:smol", "reply_tokens": 1024, **PATIENT}
     try:
         result = qwright.run(
             text=phrasing["text"], data=table, out=out, lean=True, attempts=attempts, **settings

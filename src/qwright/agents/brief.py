@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 from pydantic.json_schema import SkipJsonSchema
@@ -16,6 +16,9 @@ from qwright.settings import Settings
 from qwright.suites.describe import describe
 from qwright.suites.requirement import Requirement
 from qwright.suites.suite import Suite
+
+# A small model can repeat itself in a list without end. Only a provider's grammar holds it to this.
+Phrases = Annotated[list[str], Field(json_schema_extra={"maxItems": 20})]
 
 
 class StatedRule(BaseModel):
@@ -35,11 +38,11 @@ class Question(BaseModel):
 class Task(BaseModel):
     """An optimization problem in the user's terms."""
 
-    decisions: list[str] = Field(description="what is chosen, and from what")
+    decisions: Phrases = Field(description="what is chosen, and from what")
     sense: Literal["minimize", "maximize", "satisfy"]
     objective: str
     constraints: list[StatedRule] = []
-    given: list[str] = Field(default=[], description="the inputs and parameters that it rests on")
+    given: Phrases = Field(default=[], description="the inputs and parameters that it rests on")
     questions: list[Question] = []
 
 
@@ -59,7 +62,7 @@ class Quote(BaseModel):
 class RunTask(Task):
     """A task together with its grounding in the data."""
 
-    assumptions: list[str] = Field(
+    assumptions: Phrases = Field(
         default=[], description="each usual reading that you took where the words are silent"
     )
     about_tests: bool = Field(
