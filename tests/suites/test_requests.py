@@ -145,12 +145,14 @@ REQUESTS = {
             FASTEST, constraints=[keep("coverage", 0.7), limit("count", ">=", 1, per="file")]
         ),
         lambda s: len(lines(s)) >= 7 and len({test.split("::")[0] for test in s}) == 4,
-        "For each file (4 in this data: tests/",
+        "For each file (4 in this data: tests/test_desk.py, tests/test_due.py, tests/test_fines.py "
+        "and tests/web/test_site.py), the number of tests is at least 1",
     ),
     "three from each team": (
         requirement_of(FASTEST, constraints=[limit("count", ">=", 3, per="team")]),
         lambda s: s >= {RENEW, PAY} and len(s) >= 5,
-        "For each team (2 in this data: core and web), the number of tests is at least 3, or all",
+        "For each team (2 in this data: core and web), the number of tests is at least 3, "
+        "or all that it has.",
     ),
     "wall time on workers": (
         requirement_of(WIDEST, constraints=[limit("time", "<=", 1.6, per="shard")], shards=2),
