@@ -130,6 +130,8 @@ def _cancel_again(dropped: "sys.UnraisableHookArgs") -> None:
     """Python drops an interruption that lands in a fork's hook or in a finalizer."""
     if dropped.exc_type is KeyboardInterrupt:
         threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGTERM]).start()
+    else:
+        sys.__unraisablehook__(dropped)
 
 
 def main(request: Path, answer: Path) -> None:
