@@ -41,7 +41,7 @@ def serving(weights):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     options = f"--host 127.0.0.1 --port {port} --ctx-size 8192 --parallel 1 --jinja --seed 0"
-    # conda-forge's build converts half floats in software, which makes attention five times slower.
+    # conda-forge's build converts half floats in software, which makes attention slow.
     options += " --cache-type-k f32 --cache-type-v f32 --flash-attn off"
     command = [os.environ["LLAMA_SERVER"], "--model", weights, *options.split()]
     url, direct = f"http://127.0.0.1:{port}", build_opener(ProxyHandler({}))
